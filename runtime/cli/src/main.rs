@@ -1,0 +1,3 @@
+//! The testlab command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Turns a TCK's files into a plan, or into diagnostics.

@@ -1,0 +1,1 @@
+//! The typed, masked record of a run.

@@ -1,0 +1,1 @@
+//! Values, paths, references, conditions and checks of the TCK language.

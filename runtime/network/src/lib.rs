@@ -1,0 +1,1 @@
+//! The one way out: policy, grants, credentials and the HTTP client.

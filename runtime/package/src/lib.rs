@@ -1,0 +1,1 @@
+//! Package archives, digests, signatures, encryption and keys.

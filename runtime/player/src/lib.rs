@@ -1,0 +1,1 @@
+//! Runs a plan and emits its events.

@@ -1,0 +1,1 @@
+//! Loads components and runs them within limits.

@@ -1,0 +1,1 @@
+//! The HTTP API, durable jobs and the web page.

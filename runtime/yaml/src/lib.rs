@@ -1,0 +1,1 @@
+//! Bounded YAML 1.1 with positions.

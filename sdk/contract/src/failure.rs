@@ -1,0 +1,105 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// The codes that the host gives a meaning. Steps may have their own.
+pub mod code {
+    pub const STEP_FAILED: &str = "STEP_FAILED";
+    pub const CONNECTOR_ERROR: &str = "CONNECTOR_ERROR";
+    pub const INFRASTRUCTURE_ERROR: &str = "INFRASTRUCTURE_ERROR";
+    pub const AUTHORING_ERROR: &str = "AUTHORING_ERROR";
+    pub const ENGINE_FAULT: &str = "ENGINE_FAULT";
+    pub const STEP_TIMEOUT: &str = "STEP_TIMEOUT";
+    pub const TRANSPORT_FAILED: &str = "TRANSPORT_FAILED";
+    pub const SEALED_VARIABLE: &str = "SEALED_VARIABLE";
+    pub const MOCK_CALL_REFUSED: &str = "MOCK_CALL_REFUSED";
+    pub const POLICY_MISMATCH: &str = "POLICY_MISMATCH";
+    pub const CREDENTIAL_MISUSE: &str = "CREDENTIAL_MISUSE";
+    pub const CREDENTIAL_NOT_RELEASED: &str = "CREDENTIAL_NOT_RELEASED";
+    pub const CREDENTIAL_ORIGIN_MISMATCH: &str = "CREDENTIAL_ORIGIN_MISMATCH";
+    pub const CAPABILITY_DENIED: &str = "CAPABILITY_DENIED";
+    pub const LIMIT_EXCEEDED: &str = "LIMIT_EXCEEDED";
+    pub const COMPONENT_FAULT: &str = "COMPONENT_FAULT";
+}
+
+/// Whose fault a failure is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    Sut,
+    Connector,
+    Infrastructure,
+    Authoring,
+    Engine,
+}
+
+impl Origin {
+    /// The code of a failure from here that has none of its own.
+    pub fn code(self) -> &'static str {
+        match self {
+            Origin::Sut => code::STEP_FAILED,
+            Origin::Connector => code::CONNECTOR_ERROR,
+            Origin::Infrastructure => code::INFRASTRUCTURE_ERROR,
+            Origin::Authoring => code::AUTHORING_ERROR,
+            Origin::Engine => code::ENGINE_FAULT,
+        }
+    }
+}
+
+/// Why a step or a host call failed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub code: String,
+    pub origin: Origin,
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<Box<Value>>,
+}
+
+impl Failure {
+    pub fn new(origin: Origin, message: impl Into<String>) -> Self {
+        Self { code: origin.code().to_owned(), origin, message: message.into(), context: None }
+    }
+
+    pub fn sut(message: impl Into<String>) -> Self {
+        Self::new(Origin::Sut, message)
+    }
+
+    pub fn connector(message: impl Into<String>) -> Self {
+        Self::new(Origin::Connector, message)
+    }
+
+    pub fn infrastructure(message: impl Into<String>) -> Self {
+        Self::new(Origin::Infrastructure, message)
+    }
+
+    pub fn authoring(message: impl Into<String>) -> Self {
+        Self::new(Origin::Authoring, message)
+    }
+
+    pub fn engine(message: impl Into<String>) -> Self {
+        Self::new(Origin::Engine, message)
+    }
+
+    /// A call outside a grant. The message should give the line or flag that would allow it.
+    pub fn denied(message: impl Into<String>) -> Self {
+        Self::authoring(message).with_code(code::CAPABILITY_DENIED)
+    }
+
+    pub fn with_code(self, code: &str) -> Self {
+        Self { code: code.to_owned(), ..self }
+    }
+
+    pub fn with_context(self, context: Value) -> Self {
+        Self { context: Some(Box::new(context)), ..self }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Failure {}

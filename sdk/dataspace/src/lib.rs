@@ -1,0 +1,1 @@
+//! Connector management, policies and JSON-LD for testlab steps.

@@ -1,0 +1,1 @@
+//! Write testlab steps, wrappers, keys and report formats in Rust.

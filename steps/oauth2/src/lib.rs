@@ -1,0 +1,1 @@
+//! The built-in oauth2 component.
