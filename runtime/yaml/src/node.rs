@@ -1,0 +1,131 @@
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde_json::{Number, Value};
+
+/// A place in a file. Both numbers count from 1; columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Position {
+    pub const START: Self = Self { line: 1, column: 1 };
+
+    /// The place that follows the given start of a file.
+    pub fn after(text: &str) -> Self {
+        let last_line = text.rsplit('\n').next().unwrap_or_default();
+        Self { line: text.matches('\n').count() + 1, column: last_line.chars().count() + 1 }
+    }
+}
+
+/// From `start` up to, but not including, `end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub start: Position,
+    pub end: Position,
+}
+
+impl Span {
+    pub const START: Self = Self::at(Position::START);
+
+    pub const fn at(position: Position) -> Self {
+        Self { start: position, end: position }
+    }
+}
+
+/// A value and where it is written. What an alias brings in keeps the positions of its anchor.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    pub span: Span,
+    pub kind: Kind,
+}
+
+/// Collections are shared, so that an alias costs nothing until it is expanded.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Null,
+    Bool(bool),
+    Number(Number),
+    Text(String),
+    List(Arc<[Node]>),
+    Map(Arc<Map>),
+}
+
+/// A key that is not text is stored in its JSON spelling.
+pub type Map = IndexMap<String, Entry>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub key_span: Span,
+    pub value: Node,
+    /// The mapping has this key more than once, and this is the last.
+    pub repeated: bool,
+}
+
+impl Node {
+    pub fn to_value(&self) -> Value {
+        match &self.kind {
+            Kind::Null => Value::Null,
+            Kind::Bool(flag) => Value::Bool(*flag),
+            Kind::Number(number) => Value::Number(number.clone()),
+            Kind::Text(text) => Value::String(text.clone()),
+            Kind::List(items) => items.iter().map(Node::to_value).collect(),
+            Kind::Map(map) => map.iter().map(|(key, entry)| (key.clone(), entry.value.to_value())).collect(),
+        }
+    }
+
+    /// A value that comes from no file, with one span for all its parts.
+    pub fn from_value(value: &Value, span: Span) -> Self {
+        let entry = |value| Entry { key_span: span, value: Self::from_value(value, span), repeated: false };
+        let kind = match value {
+            Value::Null => Kind::Null,
+            Value::Bool(flag) => Kind::Bool(*flag),
+            Value::Number(number) => Kind::Number(number.clone()),
+            Value::String(text) => Kind::Text(text.clone()),
+            Value::Array(items) => Kind::List(items.iter().map(|item| Self::from_value(item, span)).collect()),
+            Value::Object(members) => {
+                Kind::Map(Arc::new(members.iter().map(|(key, value)| (key.clone(), entry(value))).collect()))
+            }
+        };
+        Self { span, kind }
+    }
+
+    /// A member of a mapping.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.as_map()?.get(key).map(|entry| &entry.value)
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.kind, Kind::Null)
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        match self.kind {
+            Kind::Bool(flag) => Some(flag),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_list(&self) -> Option<&[Node]> {
+        match &self.kind {
+            Kind::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn as_map(&self) -> Option<&Map> {
+        match &self.kind {
+            Kind::Map(map) => Some(map),
+            _ => None,
+        }
+    }
+}
