@@ -1,0 +1,124 @@
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde_json::Value;
+use testlab_contract::Failure;
+
+use crate::data::{
+    Arrival, AssetKind, Context, Each, ExpectedCall, Finding, Level, MockAddress, Question, Reply, Request, Route,
+    StepResult,
+};
+
+/// Serves the imports of one invocation. What an implementation leaves out is denied; trace entries are dropped.
+///
+/// A method may run another guest. The guest sees a method's failure if its import can fail, and is ended otherwise.
+/// Text from the guest arrives as it was written: escaping it is the host's work.
+#[async_trait]
+pub trait Host: Send + Sync {
+    /// Reports a call that the sandbox refused because the invocation's rights do not cover it.
+    fn denied(&self, _import: &'static str, _failure: &Failure) {}
+
+    fn context(&self) -> Result<Context, Failure> {
+        unavailable("context")
+    }
+
+    async fn send(&self, _request: Request) -> Result<Reply, Failure> {
+        unavailable("http")
+    }
+
+    async fn permit_relay(&self, _url: &str) -> Result<(), Failure> {
+        unavailable("http")
+    }
+
+    fn variable(&self, _name: &str) -> Result<Option<Arc<Value>>, Failure> {
+        unavailable("variables")
+    }
+
+    /// Also receives the guest's stdout, as `Info`, and its stderr, as `Warning`.
+    fn log(&self, _level: Level, _text: &str) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    fn event(&self, _name: &str, _data: Value) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    fn check(&self, _finding: Finding) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    fn asset(&self, _kind: AssetKind, _id: &str) -> Result<Option<Vec<u8>>, Failure> {
+        unavailable("assets")
+    }
+
+    fn state(&self, _key: &str) -> Result<Option<String>, Failure> {
+        unavailable("state")
+    }
+
+    /// State outlives the invocation, so `limits.state_bytes` is the host's to enforce.
+    fn set_state(&self, _key: String, _value: Option<String>) -> Result<(), Failure> {
+        unavailable("state")
+    }
+
+    /// Only the host knows the depth, so `limits.nesting` is its to enforce.
+    async fn run_nested(&self, _parameter: &str, _position: u32, _each: Option<Each>) -> Result<Arc<Value>, Failure> {
+        unavailable("nested")
+    }
+
+    fn resolve(&self, _parameter: &str) -> Result<Option<Value>, Failure> {
+        unavailable("nested")
+    }
+
+    async fn proceed(&self) -> Result<StepResult, Failure> {
+        unavailable("wrapped")
+    }
+
+    fn holds(&self, _subject: &Value, _path: Option<&str>, _operator: &str, _operand: &Value) -> Result<bool, Failure> {
+        unavailable("expressions")
+    }
+
+    fn extract(&self, _subject: &Value, _path: &str) -> Result<Value, Failure> {
+        unavailable("expressions")
+    }
+
+    fn text(&self, _value: &Value) -> Result<String, Failure> {
+        unavailable("expressions")
+    }
+
+    async fn register_mock(&self, _route: Route) -> Result<MockAddress, Failure> {
+        unavailable("mocks")
+    }
+
+    fn find_mock(&self, _method: &str, _path: &str) -> Result<Option<MockAddress>, Failure> {
+        unavailable("mocks")
+    }
+
+    async fn wait_for_call(&self, _expected: ExpectedCall) -> Result<Arrival, Failure> {
+        unavailable("mocks")
+    }
+
+    async fn choose(&self, _question: Question) -> Result<u32, Failure> {
+        unavailable("operator")
+    }
+
+    fn set_variable(&self, _name: &str, _value: Value) -> Result<(), Failure> {
+        unavailable("store")
+    }
+
+    fn seal(&self, _name: &str, _value: &str, _url: &str) -> Result<String, Failure> {
+        unavailable("credentials")
+    }
+
+    fn dataplane(&self, _url: &str, _call: u32) -> Result<(), Failure> {
+        unavailable("credentials")
+    }
+}
+
+fn unavailable<T>(import: &str) -> Result<T, Failure> {
+    Err(Failure::denied(format!("The import '{import}' is not available in this kind of call")))
+}
+
+/// The host of `describe` and `check`.
+pub(crate) struct NoCapability;
+
+impl Host for NoCapability {}

@@ -1,0 +1,41 @@
+//! Version 1 of the WIT package. A later version gets a module of its own beside this one, and both stay linked.
+
+mod convert;
+mod imports;
+mod program;
+
+pub(crate) use program::Program;
+use wasmtime::component::{HasSelf, Linker};
+
+use crate::guest::Guest;
+
+mod bindings {
+    wasmtime::component::bindgen!({
+        path: "../../wit",
+        world: "built-in",
+        imports: {
+            "testlab:extension/http": async | trappable,
+            "testlab:extension/nested.run": async | trappable,
+            "testlab:extension/wrapped": async | trappable,
+            "testlab:extension/mocks.register": async | trappable,
+            "testlab:extension/mocks.wait": async | trappable,
+            "testlab:extension/operator": async | trappable,
+            default: trappable,
+        },
+        exports: { default: async },
+    });
+}
+
+use bindings::exports::testlab::extension as exported;
+use bindings::testlab::extension as wit;
+
+pub(crate) const PACKAGE: &str = "testlab:extension@1.0.0";
+
+pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
+    bindings::BuiltIn::add_to_linker::<Guest, HasSelf<Guest>>(linker, |guest| guest)
+}
+
+/// Whether the import belongs to this version. Linking judges the interface and its functions.
+pub(crate) fn offers(import: &str) -> bool {
+    import.strip_prefix("testlab:extension/").is_some_and(|rest| rest.contains("@1."))
+}
