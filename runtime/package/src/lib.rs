@@ -1,1 +1,32 @@
-//! Package archives, digests, signatures, encryption and keys.
+//! `.tck` packages: building, signing, encrypting and opening them, and the keys that this takes.
+//!
+//! A package is opened wholly in memory, and nothing in it is read as a TCK before it is verified.
+//! `docs/package-format.md` specifies the bytes.
+
+mod archive;
+mod build;
+mod cipher;
+mod contents;
+mod description;
+mod disk;
+mod entries;
+mod error;
+mod index;
+mod keys;
+mod manifest;
+mod open;
+mod seal;
+mod sources;
+mod trust;
+mod wrap;
+
+pub use build::{Built, Protection, build, build_time};
+pub use contents::{ComponentRecord, Contents, Files, INDEX};
+pub use description::{Description, Player, Signer};
+pub use error::Error;
+pub use keys::{Identity, KeyKind, KeygenOutcome, Recipient, SigningKey, keygen};
+pub use open::{Access, Package, describe, is_encrypted, open, read};
+pub use seal::digest;
+pub use sources::gather;
+
+type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,69 @@
+//! The little that packaging needs from a TCK's `index.yaml`. Judging the rest is the compiler's work.
+
+use serde_json::{Map, Value};
+use testlab_contract::Limits;
+
+use crate::entries::safe_path;
+use crate::manifest::parse_yaml;
+use crate::{Error, INDEX, Result};
+
+pub const TESTS_FOLDER: &str = "tests";
+pub const COMPONENTS_FOLDER: &str = "components";
+pub const ASSET_FOLDERS: [&str; 2] = ["schemas", "testdata"];
+
+pub struct Index {
+    pub document: Value,
+    /// The paths of the listed tests.
+    pub tests: Vec<String>,
+    pub components: Vec<DeclaredComponent>,
+}
+
+pub struct DeclaredComponent {
+    pub id: String,
+    pub source: String,
+    pub path: String,
+    pub allow: Value,
+}
+
+impl Index {
+    /// Refuses any test, asset or component whose path leaves its folder.
+    pub fn parse(bytes: &[u8], limits: &Limits) -> Result<Self> {
+        let document = parse_yaml(INDEX, bytes, limits)?;
+        for asset in ASSET_FOLDERS.iter().flat_map(|folder| list(&document["env"][folder])) {
+            safe_path(text(asset, "an asset", "source")?)?;
+        }
+        let test = |entry| path_in(TESTS_FOLDER, text(entry, "a test", "id")?);
+        let tests = list(&document["tests"]).iter().map(test).collect::<Result<_>>()?;
+        let components = list(&document["components"]).iter().map(DeclaredComponent::parse).collect::<Result<_>>()?;
+        Ok(Self { document, tests, components })
+    }
+
+    /// The paths of the files without which the TCK cannot run.
+    pub fn needed_paths(&self) -> impl Iterator<Item = &String> {
+        self.tests.iter().chain(self.components.iter().map(|component| &component.path))
+    }
+}
+
+impl DeclaredComponent {
+    fn parse(entry: &Value) -> Result<Self> {
+        let source = text(entry, "a component", "source")?;
+        Ok(Self {
+            id: text(entry, "a component", "id")?.to_owned(),
+            source: source.to_owned(),
+            path: path_in(COMPONENTS_FOLDER, source)?,
+            allow: entry.get("allow").filter(|allow| !allow.is_null()).cloned().unwrap_or(Map::new().into()),
+        })
+    }
+}
+
+pub fn path_in(folder: &str, name: &str) -> Result<String> {
+    Ok(format!("{folder}/{}", safe_path(name)?))
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn text<'a>(entry: &'a Value, what: &str, key: &str) -> Result<&'a str> {
+    entry[key].as_str().ok_or_else(|| Error::malformed(INDEX, format!("{what} has no `{key}`")))
+}
