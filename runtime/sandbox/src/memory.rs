@@ -6,8 +6,8 @@ use crate::guest::Guest;
 
 /// Each memory reserves address space, however small it is.
 const MAX_MEMORIES: usize = 16;
-/// A Python component links a few dozen core modules.
-const MAX_INSTANCES: usize = 1000;
+/// An instance takes host memory that no budget sees. A Python component has a few dozen.
+const MAX_INSTANCES: usize = 128;
 
 impl Guest {
     fn grow(&mut self, current: usize, desired: usize, maximum: Option<usize>, unit: usize) -> wasmtime::Result<bool> {

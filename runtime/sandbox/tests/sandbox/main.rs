@@ -1,0 +1,9 @@
+//! The sandbox by itself, with a scripted host.
+
+mod calls;
+mod faults;
+mod limits;
+mod loading;
+mod rights;
+mod support;
+mod wasi;
