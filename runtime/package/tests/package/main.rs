@@ -1,0 +1,11 @@
+mod archives;
+mod building;
+mod compatibility;
+mod components;
+mod encryption;
+mod forge;
+mod keys;
+mod mutation;
+mod signatures;
+mod sources;
+mod support;
