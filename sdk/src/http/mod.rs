@@ -1,0 +1,19 @@
+//! HTTP, through the host. The host parses the URL, checks the grant, follows redirects and records the call.
+
+mod reply;
+mod request;
+
+pub use reply::Reply;
+pub use request::Request;
+
+use crate::{Result, host};
+
+/// Asks whether `url` may be handed to a connector, which would call it on the run's behalf.
+pub fn permit_relay(url: &str) -> Result<()> {
+    host::permit_relay(url)
+}
+
+/// Of a repeated header, the last.
+fn find_header<'a>(headers: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    headers.iter().rev().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+}
