@@ -58,7 +58,7 @@ pub fn build_time() -> Result<Timestamp> {
     time.ok_or_else(|| Error::SourceDateEpoch(epoch.into_owned()))
 }
 
-/// Builds a package that a player with the same `limits` opens. Unless it is encrypted, equal arguments give equal bytes.
+/// Builds a package that is within the `limits`. Unless it is encrypted, equal arguments give equal bytes.
 pub fn build(contents: &Contents, protection: &Protection, compiled_at: Timestamp, limits: &Limits) -> Result<Built> {
     let draft = Draft::new(&contents.check(limits)?.document, compiled_at);
     let files = entries::safe_files(&contents.pack()?)?;
