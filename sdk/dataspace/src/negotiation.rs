@@ -1,0 +1,75 @@
+use testlab_sdk::prelude::*;
+
+use crate::jsonld::Vocabulary;
+use crate::{Answer, Collection, Connector, Counterparty, Progress, Wait};
+
+/// A contract negotiation as it was read.
+#[derive(Clone, Debug)]
+pub struct Negotiation(pub Value);
+
+impl Negotiation {
+    /// Such as `REQUESTED` or `FINALIZED`.
+    pub fn state(&self) -> Option<&str> {
+        Vocabulary::EDC.text(&self.0, "state")
+    }
+
+    /// The agreement, once there is one.
+    pub fn agreement_id(&self) -> Option<&str> {
+        Vocabulary::EDC.text(&self.0, "contractAgreementId")
+    }
+}
+
+impl Connector {
+    /// Starts a negotiation for `offer`, which is repeated unchanged, and gives its id. The connector follows an
+    /// agreement with a pull transfer of its own accord.
+    pub fn request_contract(&self, provider: &Counterparty, asset_id: &str, offer: &Value) -> Answer<String> {
+        let mut policy = json!({"@type": "odrl:Offer"});
+        for (term, id) in [("assigner", provider.id.as_str()), ("target", asset_id)] {
+            // In a second spelling it would count as a second value.
+            if Vocabulary::ODRL.qualified_member(offer, term).is_none() {
+                policy[term] = self.release().reference(id);
+            }
+        }
+        for (key, value) in offer.as_object().into_iter().flatten() {
+            policy[key] = value.clone();
+        }
+        let request = json!({
+            "@context": self.release().offer_context(),
+            "@type": "ContractRequest",
+            "policy": policy,
+            "callbackAddresses": [],
+        });
+        self.start(Collection::Edrs, &provider.direct(request, self)?)
+    }
+
+    /// Reads the negotiation `id`.
+    pub fn negotiation(&self, id: &str) -> Answer<Negotiation> {
+        Ok(self.get(&Collection::Negotiations.item(id)?)?.map(Negotiation))
+    }
+
+    /// Waits until the negotiation `id` is finalized, and gives the agreement's id. Failed reads are ridden out.
+    pub fn await_agreement(&self, id: &str, wait: Wait) -> Result<String> {
+        let state_path = format!("{}/state", Collection::Negotiations.item(id)?);
+        wait.until(&format!("negotiation {id}"), Origin::Connector, || {
+            let standing = match self.get(&state_path)? {
+                Ok(standing) => Negotiation(standing),
+                Err(refusal) => return Ok(Progress::Pending(refusal.message)),
+            };
+            match standing.state() {
+                Some("FINALIZED") => self.read_agreement_id(id),
+                Some("TERMINATED") => Err(Failure::connector(format!(
+                    "negotiation {id} was terminated; the provider's policy may not admit this consumer"
+                ))),
+                other => Ok(Progress::in_state(other)),
+            }
+        })
+    }
+
+    fn read_agreement_id(&self, id: &str) -> Result<Progress<String>> {
+        Ok(match self.negotiation(id)?.as_ref().map(Negotiation::agreement_id) {
+            Ok(Some(agreement_id)) => Progress::Done(agreement_id.to_owned()),
+            Ok(None) => Progress::Pending("it is finalized but names no agreement".to_owned()),
+            Err(refusal) => Progress::Pending(refusal.message.clone()),
+        })
+    }
+}

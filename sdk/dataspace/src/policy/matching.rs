@@ -1,0 +1,176 @@
+use serde_json::{Map, Value};
+
+use super::RULE_KINDS;
+use super::terms::{bare, list_in_text};
+use crate::jsonld::listed;
+
+type Node = Map<String, Value>;
+
+/// Whether `offer` satisfies the `expected` policy.
+///
+/// Ids, types, contexts, order and the ODRL and Catena-X prefixes make no difference. The offer may have further rules
+/// of an expected kind, and further values in a right operand that is a list.
+pub fn matches(offer: &Value, expected: &Value) -> bool {
+    match (offer, expected) {
+        (Value::Object(offer), Value::Object(expected)) => nodes_agree(&normal_node(offer), &normal_node(expected)),
+        _ => false,
+    }
+}
+
+pub(super) fn normal(value: &Value) -> Value {
+    match value {
+        Value::String(text) => bare(text).into(),
+        Value::Array(items) => normal_list(items),
+        Value::Object(node) => wrapped_value(node).map_or_else(|| normal_node(node).into(), normal),
+        other => other.clone(),
+    }
+}
+
+/// What a node stands for if it is only a reference or a literal.
+fn wrapped_value(node: &Node) -> Option<&Value> {
+    let mut members = node.iter().filter(|(key, _)| *key != "@type");
+    match (members.next(), members.next()) {
+        (Some((key, value)), None) if key == "@id" || key == "@value" => Some(value),
+        _ => None,
+    }
+}
+
+fn normal_list(items: &[Value]) -> Value {
+    if let [only] = items {
+        return normal(only);
+    }
+    let mut items: Vec<Value> = items.iter().map(normal).collect();
+    items.sort_by_cached_key(Value::to_string);
+    Value::Array(items)
+}
+
+fn normal_node(node: &Node) -> Node {
+    let mut normalised: Node = node
+        .iter()
+        .filter(|(key, _)| !matches!(key.as_str(), "@id" | "@type" | "@context"))
+        .filter(|(_, value)| !value.as_array().is_some_and(Vec::is_empty))
+        .map(|(key, value)| (bare(key).to_owned(), normal(value)))
+        .collect();
+    if let Some(operand) = normalised.get_mut("rightOperand")
+        && let Some(items) = operand.as_str().and_then(list_in_text)
+    {
+        *operand = normal_list(&items);
+    }
+    normalised.sort_keys();
+    normalised
+}
+
+fn agree(offered: &Value, expected: &Value) -> bool {
+    match (offered, expected) {
+        (Value::Object(offered), Value::Object(expected)) => nodes_agree(offered, expected),
+        (Value::Array(offered), Value::Array(expected)) => {
+            offered.len() == expected.len() && offered.iter().zip(expected).all(|(left, right)| agree(left, right))
+        }
+        _ => offered == expected,
+    }
+}
+
+fn nodes_agree(offered: &Node, expected: &Node) -> bool {
+    if offered.contains_key("leftOperand") && expected.contains_key("leftOperand") {
+        return constraints_agree(offered, expected);
+    }
+    let member_agrees = |(key, wanted): (&String, &Value)| match offered.get(key) {
+        Some(rules) if RULE_KINDS.contains(&key.as_str()) => {
+            listed(wanted).iter().all(|wanted| listed(rules).iter().any(|rule| agree(rule, wanted)))
+        }
+        Some(value) => agree(value, wanted),
+        None => false,
+    };
+    offered.len() == expected.len() && expected.iter().all(member_agrees)
+}
+
+fn constraints_agree(offered: &Node, expected: &Node) -> bool {
+    let same = |key| offered.get(key) == expected.get(key);
+    let covered = match (offered.get("rightOperand"), expected.get("rightOperand")) {
+        (Some(offered), Some(wanted)) => {
+            offered == wanted || !wanted.is_null() && listed(wanted).iter().all(|item| listed(offered).contains(item))
+        }
+        (offered, wanted) => offered == wanted,
+    };
+    same("leftOperand") && same("operator") && covered
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn atom(left: &str, right: Value) -> Value {
+        json!({"leftOperand": left, "operator": "eq", "rightOperand": right})
+    }
+
+    fn using(constraint: Value) -> Value {
+        json!({"permission": [{"action": "use", "constraint": constraint}]})
+    }
+
+    #[test]
+    fn order_and_lists_of_one_make_no_difference() {
+        let (a, b) = (atom("A", json!("x")), atom("B", json!(["y"])));
+        assert!(matches(&using(json!([{"and": [a, b]}])), &using(json!({"and": [atom("B", json!("y")), a]}))));
+    }
+
+    #[test]
+    fn structure_values_and_types_do() {
+        let (a, b) = (atom("A", json!(1)), atom("B", json!(true)));
+        assert!(!matches(&using(json!({"or": [a, b]})), &using(json!({"and": [a, b]}))));
+        assert!(!matches(&using(json!({"and": [a, b]})), &using(json!({"and": [a]}))));
+        assert!(!matches(&using(a.clone()), &using(atom("A", json!("1")))));
+        assert!(!matches(&using(a.clone()), &using(atom("B", json!(1)))));
+        assert!(!matches(&using(a), &using(json!({"leftOperand": "A", "operator": "neq", "rightOperand": 1}))));
+    }
+
+    #[test]
+    fn the_offer_may_have_more_values_but_not_fewer() {
+        let (wide, narrow) = (using(atom("P", json!(["a", "b", "c"]))), using(atom("P", json!(["c", "a"]))));
+        assert!(matches(&wide, &narrow));
+        assert!(!matches(&narrow, &wide));
+        assert!(!matches(&wide, &using(atom("P", Value::Null))));
+    }
+
+    #[test]
+    fn the_offer_may_have_more_rules_but_no_other_kind_of_rule() {
+        let expected = json!({"permission": {"action": "use"}});
+        assert!(matches(&json!({"permission": [{"action": "access"}, {"action": "use"}]}), &expected));
+        assert!(!matches(&json!({"permission": {"action": "use"}, "prohibition": {"action": "use"}}), &expected));
+    }
+
+    #[test]
+    fn a_policy_matches_its_own_offer_whatever_the_prefixes_and_context() {
+        let mut written = using(atom("Membership", json!("active")));
+        written["@context"] = json!({"ex": "urn:example:"});
+        let prefixed = json!({
+            "@id": "offer-1", "@type": "odrl:Offer", "odrl:prohibition": [],
+            "odrl:permission": {"odrl:action": {"@id": "odrl:use"}, "odrl:constraint": {
+                "odrl:leftOperand": {"@id": "cx-policy:Membership"},
+                "odrl:operator": {"@id": "odrl:eq"},
+                "odrl:rightOperand": "active",
+            }},
+        });
+        let expanded = prefixed.to_string().replace("odrl:", crate::jsonld::ODRL);
+        let expanded = expanded.replace("cx-policy:", "https://w3id.org/catenax/policy/");
+        let expanded = expanded.replace(r#""active""#, r#"[{"@value": "active"}]"#);
+        assert!(matches(&prefixed, &written));
+        assert!(matches(&serde_json::from_str(&expanded).unwrap(), &written));
+        assert!(matches(&json!({"@id": "offer-2", "@type": "Offer"}), &json!({})));
+    }
+
+    #[test]
+    fn a_list_that_came_back_as_text_is_still_that_list() {
+        for text in [
+            r#"["a:1", "b"]"#,
+            r#"[{"@value":"a:1"},{"@value":"b"}]"#,
+            "[a:1, b]",
+            "[{@value={valueType=STRING, chars=a:1, string=a:1}}, {@value={string=b, chars=b, valueType=STRING}}]",
+        ] {
+            let offer = using(atom("P", json!(text)));
+            assert!(matches(&offer, &using(atom("P", json!(["b", "a:1"])))), "{text}");
+            assert!(!matches(&offer, &using(atom("P", json!(["a:1", "c"])))), "{text}");
+        }
+    }
+}

@@ -1,0 +1,54 @@
+use serde_json::{Value, json};
+
+use crate::jsonld::edc_context;
+
+pub(crate) const SATURN_POLICY_CONTEXTS: [&str; 2] =
+    ["https://w3id.org/catenax/2025/9/policy/odrl.jsonld", "https://w3id.org/catenax/2025/9/policy/context.jsonld"];
+pub(crate) const ODRL_CONTEXT: &str = "http://www.w3.org/ns/odrl.jsonld";
+pub(crate) const JUPITER_POLICY_CONTEXTS: [&str; 2] = ["https://w3id.org/tractusx/policy/v1.0.0", ODRL_CONTEXT];
+
+/// The Catena-X release that a connector speaks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Release {
+    /// Dataspace Protocol 0.8; participants are known by their BPN.
+    Jupiter,
+    /// Dataspace Protocol 2025-1; participants are known by their DID.
+    #[default]
+    Saturn,
+}
+
+impl Release {
+    /// The release of that name, in any case.
+    pub fn named(name: &str) -> Option<Self> {
+        match name.to_ascii_lowercase().as_str() {
+            "jupiter" => Some(Self::Jupiter),
+            "saturn" => Some(Self::Saturn),
+            _ => None,
+        }
+    }
+
+    /// The `protocol` of a request to a counterparty. Only saturn heeds one that is `asked` for.
+    pub fn protocol(self, asked: Option<&str>) -> &str {
+        match self {
+            Self::Jupiter => "dataspace-protocol-http",
+            Self::Saturn => asked.unwrap_or("dataspace-protocol-http:2025-1"),
+        }
+    }
+
+    /// The context that defines every term of an offer.
+    pub(crate) fn offer_context(self) -> Value {
+        let [first, second] = match self {
+            Self::Jupiter => JUPITER_POLICY_CONTEXTS,
+            Self::Saturn => SATURN_POLICY_CONTEXTS,
+        };
+        json!([first, second, edc_context()])
+    }
+
+    /// How an offer names its assigner or target.
+    pub(crate) fn reference(self, id: &str) -> Value {
+        match self {
+            Self::Jupiter => json!(id),
+            Self::Saturn => json!({"@id": id}),
+        }
+    }
+}

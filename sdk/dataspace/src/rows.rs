@@ -1,0 +1,55 @@
+use testlab_sdk::prelude::*;
+
+use crate::query::page_spec;
+use crate::{Answer, Collection, Connector, Criterion, Order, Refusal};
+
+const PAGE: usize = 100;
+
+impl Connector {
+    /// Of the ten newest rows whose `field` is `value`, the oldest.
+    pub fn find(&self, collection: Collection, field: &str, value: &str) -> Answer<Option<Value>> {
+        let spec = page_spec(&[Criterion::equals(field, value)], Order::NewestFirst, 0, 10);
+        Ok(self.page(collection, &spec)?.map(|mut rows| rows.pop()))
+    }
+
+    /// Every row that meets `criteria`, read 100 at a time. A listing that repeats itself or goes on past `most_pages`
+    /// is a refusal, since a part of it could pass for the whole.
+    pub fn list(
+        &self,
+        collection: Collection,
+        criteria: &[Criterion],
+        order: Order,
+        most_pages: usize,
+    ) -> Answer<Vec<Value>> {
+        let mut rows = Vec::new();
+        for _ in 0..most_pages {
+            let page = match self.page(collection, &page_spec(criteria, order, rows.len(), PAGE))? {
+                Ok(page) => page,
+                refused => return Ok(refused),
+            };
+            let is_last = page.len() < PAGE;
+            if !is_last && rows.ends_with(&page) {
+                return Ok(Err(self.endless(collection, "gives the same page at every offset")));
+            }
+            rows.extend(page);
+            if is_last {
+                return Ok(Ok(rows));
+            }
+        }
+        Ok(Err(self.endless(collection, &format!("has not ended after {most_pages} pages of {PAGE}"))))
+    }
+
+    fn page(&self, collection: Collection, spec: &Value) -> Answer<Vec<Value>> {
+        Ok(self.send("POST", &format!("{}/request", collection.path()), Some(spec))?.and_then(|reply| {
+            if reply.status != 200 {
+                return Err(Refusal::of_status(&reply));
+            }
+            let rows = reply.json::<Vec<Value>>().ok().filter(|rows| rows.iter().all(Value::is_object));
+            rows.ok_or_else(|| Refusal::of_body(&reply, "a JSON list of objects"))
+        }))
+    }
+
+    fn endless(&self, collection: Collection, how: &str) -> Refusal {
+        Refusal { status: 0, message: format!("{}{}/request {how}", self.url(), collection.path()) }
+    }
+}
