@@ -1,0 +1,114 @@
+use testlab_dataspace::{Access, Connector, ConnectorChoice, CounterpartyChoice, Criterion, Flow, policy};
+use testlab_sdk::prelude::*;
+
+use super::catalog::Partner;
+use super::sealing_contract;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Terms {
+    /// The policies of which the offer must match one: a policy or a list, in ODRL or the shorthand, or as JSON text.
+    /// By default, any offer will do.
+    expected_policies: Option<Value>,
+}
+
+impl Terms {
+    pub fn read(self) -> Result<Option<Vec<Value>>> {
+        policy::expected(self.expected_policies.unwrap_or_default())
+    }
+}
+
+/// Finds an asset, negotiates it and outputs its data plane and token.
+#[derive(Deserialize, JsonSchema)]
+pub struct DoDsp {
+    /// Conditions that the asset must meet.
+    #[serde(default)]
+    filters: Vec<Criterion>,
+    #[serde(flatten)]
+    provider: CounterpartyChoice,
+    #[serde(flatten)]
+    terms: Terms,
+    #[serde(flatten)]
+    connector: ConnectorChoice,
+}
+
+impl Step for DoDsp {
+    const ID: &str = "connector/consumer/do_dsp";
+    type Output = Access;
+
+    fn contract(contract: Contract) -> Contract {
+        sealing_contract(contract)
+    }
+
+    fn run(self) -> Result<Access> {
+        let flow = Flow::new(self.connector.or(Connector::engine)?, self.provider.resolve()?, self.filters);
+        Flow { expected_policies: self.terms.read()?, ..flow }.run()?.address.seal()
+    }
+}
+
+/// Does what `connector/consumer/do_dsp` does, with a business partner whose connector is first discovered on saturn.
+#[derive(Deserialize, JsonSchema)]
+pub struct DoDspWithBpnl {
+    #[serde(flatten)]
+    partner: Partner,
+    /// Conditions that the asset must meet.
+    #[serde(default)]
+    filters: Vec<Criterion>,
+    #[serde(flatten)]
+    terms: Terms,
+    #[serde(flatten)]
+    connector: ConnectorChoice,
+}
+
+impl Step for DoDspWithBpnl {
+    const ID: &str = "connector/consumer/do_dsp_with_bpnl";
+    type Output = Access;
+
+    fn contract(contract: Contract) -> Contract {
+        sealing_contract(contract)
+    }
+
+    fn run(self) -> Result<Access> {
+        let expected_policies = self.terms.read()?;
+        let consumer = self.connector.or(Connector::engine)?;
+        let provider = self.partner.find(&consumer)?;
+        let transfer = Flow { expected_policies, ..Flow::new(consumer, provider, self.filters) }.run();
+        transfer.map_err(|failure| as_written(failure, self.partner.counter_party_address))?.address.seal()
+    }
+}
+
+/// A mismatch names the address that the test wrote, not the one that discovery made of it.
+fn as_written(mut failure: Failure, address: Option<String>) -> Failure {
+    let reported = failure.context.as_mut().and_then(|context| context.get_mut("counter_party_address"));
+    if let Some((reported, address)) = reported.zip(address.filter(|address| !address.is_empty())) {
+        *reported = address.into();
+    }
+    failure
+}
+
+/// Negotiates a provider's twin registry and outputs its data plane and token.
+#[derive(Deserialize, JsonSchema)]
+pub struct RegistryAuth {
+    #[serde(flatten)]
+    provider: CounterpartyChoice,
+    /// The `dct:type` of the registry's asset.
+    #[schemars(extend("default" = "https://w3id.org/catenax/taxonomy#DigitalTwinRegistry"))]
+    dct_type: String,
+    #[serde(flatten)]
+    terms: Terms,
+    #[serde(flatten)]
+    connector: ConnectorChoice,
+}
+
+impl Step for RegistryAuth {
+    const ID: &str = "connector/discover/digital-twin-registry/auth";
+    type Output = Access;
+
+    fn contract(contract: Contract) -> Contract {
+        sealing_contract(contract)
+    }
+
+    fn run(self) -> Result<Access> {
+        let Self { provider, dct_type, terms, connector } = self;
+        DoDsp { filters: vec![Criterion::asset_type(&dct_type)], provider, terms, connector }.run()
+    }
+}

@@ -1,0 +1,111 @@
+use super::*;
+use crate::consumer::edr::GetEdr;
+use crate::consumer::negotiate::Negotiate;
+use crate::consumer::transfer::InitiateTransfer;
+
+fn offer() -> Value {
+    json!({"asset_id": "parts", "policy": {"@id": "offer-1"}})
+}
+
+fn state(state: &str) -> Reply {
+    ok(json!({"state": state, "contractAgreementId": "a1"}))
+}
+
+#[test]
+fn negotiate_takes_the_last_offer_and_passes_on_termination() {
+    let host = host().variable("catalog_asset_id", "parts").variable("catalog_policy", json!({"@id": "offer-1"}));
+    let host =
+        host.reply(ok(json!({"@id": "n1"}))).reply(state("REQUESTED")).fail(hung_up()).reply(state("TERMINATED"));
+    assert_eq!(host.run::<Negotiate>(json!({})).unwrap()["state"], "TERMINATED");
+    assert_eq!(body(&host, 0)["policy"]["target"], json!({"@id": "parts"}));
+}
+
+#[test]
+fn negotiate_on_jupiter_defines_the_terms_of_the_offer() {
+    let host = jupiter().reply(ok(json!({"@id": "n1"}))).reply(state("FINALIZED"));
+    assert_eq!(host.run::<Negotiate>(offer()).unwrap()["agreement_id"], "a1");
+    assert!(body(&host, 0)["@context"].as_array().unwrap().contains(&json!("http://www.w3.org/ns/odrl.jsonld")));
+}
+
+#[test]
+fn a_missing_offer_is_the_authors_fault() {
+    for params in [json!({}), json!({"asset_id": "parts"}), json!({"asset_id": "parts", "policy": {"permission": []}})]
+    {
+        assert_eq!(host().run::<Negotiate>(params).unwrap_err().code, code::AUTHORING_ERROR);
+    }
+}
+
+#[test]
+fn a_first_read_that_fails_ends_the_wait() {
+    let host = host().reply(ok(json!({"@id": "n1"}))).reply(Reply::new(404));
+    assert_eq!(host.run::<Negotiate>(offer()).unwrap_err().code, code::STEP_FAILED);
+    assert_eq!(host.elapsed(), Duration::ZERO);
+}
+
+#[test]
+fn a_wait_runs_out_at_max_wait() {
+    let host = host().reply(ok(json!({"@id": "n1"}))).on_request(|_| Ok(state("REQUESTED")));
+    assert_eq!(host.run::<Negotiate>(offer()).unwrap_err().code, code::STEP_FAILED);
+    assert_eq!(host.elapsed(), Duration::from_secs(60));
+}
+
+#[test]
+fn a_pull_waits_for_the_edr_and_succeeds_even_if_the_state_cannot_be_read() {
+    let host = host()
+        .reply(ok(json!([])))
+        .reply(state("FINALIZED"))
+        .reply(ok(json!([{"state": "REQUESTED"}])))
+        .reply(ok(json!([{"@id": "t1"}])))
+        .reply(ok(data_address()))
+        .reply(Reply::new(500));
+    let output = host.run::<InitiateTransfer>(json!({"negotiation_id": "n1"})).unwrap();
+    assert_eq!([&output["transfer_id"], &output["dataplane_url"]], ["t1", PLANE]);
+    assert_eq!((&output["state"], host.status()), (&Value::Null, Some(200)));
+}
+
+#[test]
+fn a_terminated_pull_is_not_waited_for() {
+    let host = host().reply(ok(json!([]))).reply(state("FINALIZED")).reply(ok(json!([{"state": "TERMINATED"}])));
+    assert_eq!(host.run::<InitiateTransfer>(json!({"negotiation_id": "n1"})).unwrap_err().code, code::STEP_FAILED);
+    assert_eq!(host.elapsed(), Duration::ZERO);
+}
+
+#[test]
+fn every_url_of_a_push_passes_the_network_policy() {
+    let destination = json!({
+        "type": "https://w3id.org/idsa/v4.1/HTTP",
+        "baseUrl": {"@value": "http://sink.test"},
+        "oauth2:tokenUrl": "HTTPS:login.test",
+        "region": "eu:central",
+    });
+    let host = host().reply(ok(json!({"@id": "t2"}))).reply(state("SUSPENDED"));
+    let params = json!({"transfer_type": "HttpData-push", "agreement_id": "a1", "data_destination": destination});
+    assert_eq!(host.run::<InitiateTransfer>(params).unwrap()["state"], "SUSPENDED");
+    assert_eq!(host.relays(), ["http://sink.test", "HTTPS:login.test", SUT_DSP]);
+}
+
+#[test]
+fn a_push_needs_a_destination() {
+    let params = json!({"transfer_type": "HttpData-PUSH", "agreement_id": "a1"});
+    assert_eq!(host().run::<InitiateTransfer>(params).unwrap_err().origin, Origin::Authoring);
+}
+
+#[test]
+fn each_secret_of_a_data_address_is_sealed_for_its_own_endpoint() {
+    let host = host().variable("transfer_id", "t1").reply(ok(data_address()));
+    let output = host.run::<GetEdr>(json!({})).unwrap();
+    let sealed = host.sealed();
+    assert_eq!([&sealed[0].name, &sealed[0].url], ["data_address.authorization", PLANE]);
+    assert_eq!([&sealed[1].name, &sealed[1].url], ["data_address.refreshtoken", "http://refresh.test/token"]);
+    assert_eq!(output["edr_token"], sealed[0].handle);
+    assert!(!output.to_string().contains("-token"), "{output}");
+    assert_eq!(host.dataplanes(), [PLANE]);
+}
+
+#[test]
+fn a_refused_data_address_fails_the_step() {
+    let failure = host().reply(Reply::new(404)).run::<GetEdr>(json!({"transfer_id": "t1"})).unwrap_err();
+    assert_eq!(failure.code, code::CONNECTOR_ERROR);
+    let host = host().reply(ok(json!([{"@id": "t1"}]))).reply(Reply::new(500));
+    assert_eq!(host.run::<InitiateTransfer>(json!({"negotiation_id": "n1"})).unwrap_err().code, code::CONNECTOR_ERROR);
+}

@@ -1,0 +1,153 @@
+//! A client of one twin registry, reached directly or through a data plane.
+
+use testlab_dataspace::dataplane::{DataPlane, RequestOptions};
+use testlab_dataspace::{Answer, Refusal, binding, url};
+use testlab_sdk::http::{Reply, Request};
+use testlab_sdk::prelude::*;
+
+use crate::criteria::{Criteria, base64url};
+
+const API_ROOT: &str = "/api/v3";
+pub const SHELLS: &str = "shell-descriptors";
+
+pub struct Registry {
+    /// A request for the API's root, with all that each call carries.
+    root: Request,
+    /// A service's own URL for lookups.
+    lookup_url: Option<String>,
+    /// Who is at fault when it misbehaves.
+    owner: Origin,
+}
+
+/// A shell or submodel descriptor, with `idShort` under the name that checks use.
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Descriptor {
+    /// The descriptor's id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<Value>,
+    /// Its `idShort`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id_short: Option<Value>,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+impl From<Map<String, Value>> for Descriptor {
+    fn from(mut rest: Map<String, Value>) -> Self {
+        let renamed = rest.shift_remove("id_short");
+        Self { id: rest.shift_remove("id"), id_short: rest.shift_remove("idShort").or(renamed), rest }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Shells {
+    /// The ids of the twins.
+    pub shell_ids: Vec<String>,
+    /// The descriptors of those that could be read.
+    pub shell_descriptors: Vec<Map<String, Value>>,
+}
+
+/// One reply of a listing. A refusal, or a reply of another shape, is an empty page.
+#[derive(Default)]
+pub struct Page {
+    pub entries: Vec<Value>,
+    pub cursor: Option<String>,
+}
+
+impl Page {
+    pub fn of(reply: &Reply) -> Self {
+        match reply.json() {
+            _ if reply.status != 200 => Self::default(),
+            Ok(Value::Array(entries)) => Self { entries, cursor: None },
+            Ok(mut page @ Value::Object(_)) => Self {
+                cursor: page["paging_metadata"]["cursor"].as_str().filter(|text| !text.is_empty()).map(str::to_owned),
+                entries: page["result"].as_array_mut().map(std::mem::take).unwrap_or_default(),
+            },
+            _ => Self::default(),
+        }
+    }
+}
+
+/// The descriptor in a reply of status 200.
+pub fn descriptor_in(reply: &Reply) -> Option<Map<String, Value>> {
+    reply.json().ok().filter(|_| reply.status == 200)
+}
+
+pub fn shell_path(id: &str) -> Result<String> {
+    if id.is_empty() {
+        return Err(Failure::authoring("`aas_identifier` is empty; give the id of a twin"));
+    }
+    Ok(format!("{SHELLS}/{}", base64url(id)))
+}
+
+impl Registry {
+    /// That of the system under test if it is bound, else the engine's.
+    pub fn bound() -> Result<Self> {
+        let (base_url, owner) =
+            match (binding::field("sut.dtr", "base_url")?, binding::field("engine.dtr", "base_url")?) {
+                (None, Some(base_url)) => (base_url, Origin::Infrastructure),
+                _ => (binding::required("sut.dtr", "base_url")?, Origin::Sut),
+            };
+        Ok(Self { root: Request::get(url::join(&base_url, API_ROOT)), lookup_url: None, owner })
+    }
+
+    pub fn of_service(service: &Service<class::Dtr>) -> Self {
+        let base_url = service.base_url.trim_end_matches('/');
+        let root = url::join(base_url.strip_suffix(API_ROOT).unwrap_or(base_url), API_ROOT);
+        let lookup_url = service.lookup_path.as_ref().map(|path| url::join(base_url, path));
+        Self { root: Request::get(root).service(&service.name), lookup_url, owner: Origin::Sut }
+    }
+
+    pub fn behind(plane: &DataPlane) -> Self {
+        Self { root: plane.request("GET", "").follow_redirects(false), lookup_url: None, owner: Origin::Sut }
+    }
+
+    pub fn with_options(self, options: &RequestOptions) -> Self {
+        Self { root: options.apply(self.root), ..self }
+    }
+
+    pub fn on_behalf_of(self, bpn: Option<&str>) -> Self {
+        Self { root: self.root.headers(bpn.filter(|bpn| !bpn.is_empty()).map(|bpn| ("Edc-Bpn", bpn))), ..self }
+    }
+
+    pub fn request(&self, method: &str, path: &str) -> Request {
+        Request { method: method.to_owned(), url: url::join(&self.root.url, path), ..self.root.clone() }
+    }
+
+    /// Any status is a reply; the lack of one fails the step.
+    pub fn send(&self, request: &Request) -> Result<Reply> {
+        Refusal::send(request)?.map_err(|refusal| self.blame(refusal, "reach the registry"))
+    }
+
+    pub fn blame(&self, refusal: Refusal, task: &str) -> Failure {
+        refusal.blame(self.owner, task)
+    }
+
+    /// Finds twins with `GET /lookup/shells`. Checks see that call, not the reads that follow it.
+    pub fn lookup(&self, criteria: Criteria) -> Result<Outcome<Shells>> {
+        let mut request = self.request("GET", "lookup/shells");
+        if let Some(lookup_url) = &self.lookup_url {
+            request.url.clone_from(lookup_url);
+        }
+        // Registries do not read a list in a single `assetIds`.
+        for criterion in criteria.encoded()? {
+            request = request.query("assetIds", &criterion);
+        }
+        let reply = self.send(&request)?;
+        Ok(Outcome::new(self.read_shells(&Page::of(&reply).entries)?).call(reply.call))
+    }
+
+    /// Reads the twins whose ids a lookup gave.
+    pub fn read_shells(&self, entries: &[Value]) -> Result<Shells> {
+        let ids = entries.iter().filter_map(Value::as_str).filter(|id| !id.is_empty());
+        let mut shells = Shells { shell_ids: ids.map(str::to_owned).collect(), shell_descriptors: Vec::new() };
+        for id in &shells.shell_ids {
+            shells.shell_descriptors.extend(self.read_shell(id)?.ok().as_ref().and_then(descriptor_in));
+        }
+        Ok(shells)
+    }
+
+    fn read_shell(&self, id: &str) -> Answer<Reply> {
+        Refusal::send(&self.request("GET", &shell_path(id)?))
+    }
+}
