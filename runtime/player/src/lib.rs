@@ -1,1 +1,46 @@
-//! Runs a plan and emits its events.
+//! Runs a plan: its phases, the store, mocks and choices. Everything that happens is emitted as a typed event.
+//!
+//! The player knows contracts and imports, and no step by name.
+
+mod blame;
+mod calls;
+mod checks;
+mod control;
+mod extensions;
+mod frame;
+mod host;
+mod inputs;
+mod invoke;
+mod lane;
+mod operator;
+mod parameters;
+mod phases;
+mod prepare;
+mod reporting;
+mod run;
+mod selection;
+mod services;
+mod step;
+
+pub use control::Controller;
+pub use extensions::{Extension, Program};
+pub use operator::{Answer, NoOperator, Operator};
+pub use reporting::render_report;
+pub use run::{Approval, Platform, Run, RunOptions, SharedMocks};
+
+/// Why a run does not start. The text names the cause and the remedy.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(pub String);
+
+impl From<testlab_contract::Failure> for Refusal {
+    fn from(failure: testlab_contract::Failure) -> Self {
+        Self(failure.message)
+    }
+}
+
+impl From<testlab_settings::Error> for Refusal {
+    fn from(error: testlab_settings::Error) -> Self {
+        Self(error.to_string())
+    }
+}

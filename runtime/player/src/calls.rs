@@ -1,0 +1,152 @@
+//! A step's HTTP calls: sent through the one way out, recorded, and kept for its checks.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde_json::Value;
+use testlab_contract::{Failure, code};
+use testlab_events::{self as events, Activity, fields};
+use testlab_language as language;
+use testlab_network::{Caller, Exchange, Headers, Reply, Request, decode_body};
+
+use crate::frame::Frame;
+
+/// What a kept call weighs besides its bodies.
+const CALL_BYTES: u64 = 1024;
+
+#[derive(Default)]
+pub(crate) struct Calls {
+    count: u32,
+    /// The latest calls that got a reply.
+    kept: VecDeque<Arc<Call>>,
+    kept_bytes: u64,
+}
+
+pub(crate) struct Call {
+    pub number: u32,
+    pub reply: Reply,
+    method: String,
+    headers: Headers,
+    body: Option<Arc<Value>>,
+    bytes: u64,
+}
+
+impl Calls {
+    pub fn count(&self) -> u32 {
+        self.count
+    }
+
+    pub fn get(&self, number: u32) -> Option<Arc<Call>> {
+        self.kept.iter().rfind(|call| call.number == number).cloned()
+    }
+
+    pub fn kept(&self) -> Vec<Arc<Call>> {
+        self.kept.iter().cloned().collect()
+    }
+
+    fn keep(&mut self, call: Call, budget: u64) {
+        self.kept_bytes += call.bytes;
+        self.kept.push_back(Arc::new(call));
+        while self.kept_bytes > budget && self.kept.len() > 1 {
+            self.kept_bytes -= self.kept.pop_front().map_or(0, |oldest| oldest.bytes);
+        }
+    }
+}
+
+impl Call {
+    pub fn request(&self) -> language::Request {
+        language::Request {
+            method: self.method.clone(),
+            url: self.reply.url.clone(),
+            headers: Arc::new(last_of_each(&self.headers)),
+            body: self.body.clone().unwrap_or_default(),
+        }
+    }
+
+    pub fn response(&self) -> language::Response {
+        language::Response {
+            status_code: self.reply.status,
+            headers: Arc::new(last_of_each(&self.reply.headers)),
+            body: self.reply.decoded(),
+            duration_ms: milliseconds(&self.reply),
+        }
+    }
+}
+
+/// Pairs as an object, in which the last of a repeated name wins.
+pub(crate) fn last_of_each(pairs: &[(String, String)]) -> Value {
+    pairs.iter().map(|(name, value)| (name.clone(), value.as_str())).collect()
+}
+
+impl Frame {
+    /// Sends a request for `component`, or on its behalf if `caller` is the host. Gives the reply and its number.
+    pub async fn send(
+        &self,
+        component: &Arc<events::Component>,
+        caller: Caller<'_>,
+        request: Request,
+    ) -> Result<(u32, Reply), Failure> {
+        let by_host = matches!(caller, Caller::Host);
+        let record = |exchange| self.record_exchange(component, by_host, exchange);
+        let _under_way = self.lane.begin_request();
+        let reply = self.context().network.send(caller, request, &self.cookies, &record).await?;
+        Ok((self.calls.lock().count, reply))
+    }
+
+    fn record_exchange(&self, component: &Arc<events::Component>, by_host: bool, exchange: Exchange) {
+        let Exchange { method, url, headers, body, started_at, outcome } = exchange;
+        match &outcome {
+            Err(failure) if is_denial(failure) => {
+                let (component, target) = (Arc::clone(component), format!("{method} {url}"));
+                return self.record(Activity::Denied { component, target, failure: failure.clone() });
+            }
+            Err(failure) if failure.code == code::AUTHORING_ERROR => return,
+            _ => {}
+        }
+        let content_type = headers.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+        let sent_bytes = body.as_ref().map_or(0, |body| body.len());
+        let body = body.map(|body| Arc::new(decode_body(content_type.map(|(_, value)| value.as_str()), &body)));
+        let request =
+            events::Request { method: method.clone(), url, headers: pairs_as_fields(&headers), body: body.clone() };
+        let response = outcome.as_ref().map(recorded_response).map_err(|failure| failure.message.clone());
+
+        let mut calls = self.calls.lock();
+        calls.count += 1;
+        let number = calls.count;
+        if let Ok(reply) = outcome {
+            let bytes = CALL_BYTES + (sent_bytes + reply.body.len()) as u64;
+            let budget = self.context().settings.limits.reply_bytes.saturating_mul(2);
+            calls.keep(Call { number, reply, method, headers, body, bytes }, budget);
+        }
+        drop(calls);
+        self.record(Activity::Call(Arc::new(events::Exchange {
+            index: number,
+            component: (!by_host).then(|| Arc::clone(component)),
+            started_at: Timestamp::try_from(started_at).unwrap_or_default(),
+            request,
+            response,
+        })));
+    }
+}
+
+pub(crate) fn is_denial(failure: &Failure) -> bool {
+    failure.code == code::CAPABILITY_DENIED || failure.code.starts_with("CREDENTIAL_")
+}
+
+fn recorded_response(reply: &Reply) -> events::Response {
+    events::Response {
+        status_code: reply.status,
+        headers: pairs_as_fields(&reply.headers),
+        body: Some(reply.decoded()),
+        duration_ms: milliseconds(reply),
+    }
+}
+
+pub(crate) fn pairs_as_fields(pairs: &[(String, String)]) -> events::Fields {
+    fields(pairs.iter().map(|(name, value)| (name.as_str(), value)))
+}
+
+fn milliseconds(reply: &Reply) -> f64 {
+    reply.duration.as_micros() as f64 / 1e3
+}

@@ -1,0 +1,151 @@
+//! One execution of one step: where it is, what it can see, and what it has gathered so far.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde_json::Value;
+use testlab_compiler::plan::{Step, Test};
+use testlab_contract::{Failure, Need, Origin, Phase};
+use testlab_events::{Activity, Check, Event, StepRef};
+use testlab_language::{Overlay, Store, resolve};
+use testlab_network::Cookies;
+
+use crate::blame::{End, History};
+use crate::calls::Calls;
+use crate::lane::Lane;
+use crate::run::Context;
+use crate::selection::Selected;
+
+pub(crate) struct Frame {
+    pub lane: Arc<Lane>,
+    pub about: Arc<StepRef>,
+    pub scope: Scope,
+    /// How many steps and wrappers enclose it.
+    pub depth: u64,
+    pub cookies: Cookies,
+    pub calls: Mutex<Calls>,
+    /// The checks that guests and nested steps have made.
+    pub gathered: Mutex<Vec<Gathered>>,
+    place: Place,
+}
+
+/// The names that a step reads and publishes.
+#[derive(Clone)]
+pub(crate) struct Scope {
+    pub store: Arc<Mutex<Store>>,
+    pub overlay: Overlay,
+    /// It serves one call to a mock, with a private copy of the store.
+    pub answering: bool,
+    history: Arc<Mutex<History>>,
+}
+
+pub(crate) struct Gathered {
+    /// The wrapper that made it, from the outside in; the step itself comes after its wrappers.
+    pub layer: usize,
+    /// The list of nested steps that it came from.
+    pub list: Option<usize>,
+    pub check: Check,
+}
+
+/// A step's position in the plan, which guests outlive any borrow of.
+#[derive(Clone)]
+struct Place {
+    test: usize,
+    top_level: usize,
+    /// The list and the position in it, at each level of nesting.
+    nested: Vec<(usize, usize)>,
+}
+
+impl Scope {
+    pub fn of_test(lane: &Lane) -> Self {
+        Self { store: Arc::clone(&lane.store), overlay: Overlay::default(), answering: false, history: Arc::default() }
+    }
+}
+
+impl Frame {
+    pub fn top_level(lane: &Arc<Lane>, test: &Selected, phase: Phase, index: usize, scope: Scope) -> Arc<Self> {
+        let step = &lane.context.program.plan.tests[test.position].phase(phase)[index];
+        let about = describe(step, StepRef::new(&test.info, phase, index, step.id.as_deref(), &step.uses));
+        Self::new(lane, about, scope, 0, Place { test: test.position, top_level: index, nested: Vec::new() })
+    }
+
+    /// The frame of a step that is written under this one.
+    pub fn nested(&self, list: usize, index: usize, overlay: Overlay, depth: u64) -> Option<Arc<Self>> {
+        let steps = self.step().nested.get(list)?;
+        let step = steps.steps.get(index)?;
+        let about = StepRef::nested(&self.about, &steps.parameter, index, step.id.as_deref(), &step.uses);
+        let mut place = self.place.clone();
+        place.nested.push((list, index));
+        Some(Self::new(&self.lane, describe(step, about), Scope { overlay, ..self.scope.clone() }, depth, place))
+    }
+
+    /// The frame in which this step answers one call to its mock.
+    pub fn answering(&self, request: Value) -> Arc<Self> {
+        let scope = Scope {
+            store: Arc::new(Mutex::new(self.lane.store.lock().clone())),
+            overlay: self.scope.overlay.with_request(request),
+            answering: true,
+            history: Arc::default(),
+        };
+        Self::new(&self.lane, Arc::clone(&self.about), scope, self.depth, self.place.clone())
+    }
+
+    fn new(lane: &Arc<Lane>, about: Arc<StepRef>, scope: Scope, depth: u64, place: Place) -> Arc<Self> {
+        let (cookies, calls, gathered) = Default::default();
+        Arc::new(Self { lane: Arc::clone(lane), about, scope, depth, cookies, calls, gathered, place })
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.lane.context
+    }
+
+    fn test(&self) -> &Test {
+        &self.context().program.plan.tests[self.place.test]
+    }
+
+    pub fn step(&self) -> &Step {
+        let top_level = &self.test().phase(self.about.phase)[self.place.top_level];
+        self.place.nested.iter().fold(top_level, |step, &(list, index)| &step.nested[list].steps[index])
+    }
+
+    /// Whether a pause or a stop of the run reaches it.
+    pub fn is_interruptible(&self) -> bool {
+        self.about.phase != Phase::Teardown && !self.scope.answering
+    }
+
+    pub fn resolve(&self, written: &Value) -> Result<Value, Failure> {
+        let store = self.scope.store.lock();
+        let resolved = resolve(written, &self.scope.overlay.over(&store));
+        resolved.map_err(|error| self.scope.history.lock().blame(error, self.test(), &store))
+    }
+
+    /// Whether its `if`, if it has one, holds.
+    pub fn is_wanted(&self) -> bool {
+        self.step().condition.as_ref().is_none_or(|condition| {
+            let (store, history) = (self.scope.store.lock(), self.scope.history.lock());
+            condition.holds(&*store, |id| history.outcome(self.about.phase, id))
+        })
+    }
+
+    pub fn note_end(&self, end: End) {
+        if let Some(id) = &self.about.id {
+            self.scope.history.lock().note_end(self.about.phase, id, end);
+        }
+    }
+
+    /// Notes that the test's setup or execution goes no further than this step.
+    pub fn note_stop(&self, origin: Origin) {
+        self.scope.history.lock().note_stop(self.about.phase, self.place.top_level, origin);
+    }
+
+    pub fn record(&self, activity: Activity) {
+        self.context().recorder.emit(Event::Activity { step: Arc::clone(&self.about), activity });
+    }
+}
+
+fn describe(step: &Step, place: StepRef) -> Arc<StepRef> {
+    let mut about = step.describe(place);
+    // A reply's tokens are known as secrets only once the guest has sealed them.
+    about.reveals_secrets_late |= step.contract().is_some_and(|contract| contract.needs.contains(&Need::Credentials));
+    Arc::new(about)
+}

@@ -1,0 +1,52 @@
+//! The `http` and `credentials` imports.
+
+use testlab_contract::{Failure, Need};
+use testlab_network::{self as network, Caller};
+use testlab_sandbox::{Reply, Request};
+
+use super::Guest;
+use crate::calls::is_denial;
+
+impl Guest {
+    fn caller(&self) -> Caller<'_> {
+        let built_in = Caller::BuiltIn { management: self.needs(Need::Management) };
+        self.participant.grant.as_ref().map_or(built_in, Caller::Component)
+    }
+
+    pub(super) async fn send_request(&self, request: Request) -> Result<Reply, Failure> {
+        self.refuse_if_stopping()?;
+        let discard_body = request.discard_body;
+        let sent = self.frame.send(&self.participant.about, self.caller(), network_request(request)).await;
+        let (call, reply) = sent.map_err(|failure| self.scrubbed_failure(failure))?;
+        Ok(guest_reply(call, &reply, discard_body))
+    }
+
+    pub(super) fn judge_relay(&self, url: &str) -> Result<(), Failure> {
+        self.frame.context().network.permit_relay(self.caller(), url).map_err(|failure| {
+            if is_denial(&failure) { self.deny(format!("relay to {url}"), failure) } else { failure }
+        })
+    }
+
+    pub(super) fn declare_dataplane(&self, url: &str, call: u32) {
+        if let Some(call) = self.frame.calls.lock().get(call) {
+            self.frame.context().network.declare_dataplane(url, &call.reply.url);
+        }
+    }
+}
+
+pub(crate) fn network_request(request: Request) -> network::Request {
+    network::Request {
+        method: request.method,
+        url: request.url,
+        headers: request.headers,
+        body: request.body.map(Into::into),
+        service: request.service,
+        follow_redirects: request.follow_redirects,
+        timeout_s: request.timeout.map(|timeout| timeout.as_secs_f64()),
+    }
+}
+
+pub(crate) fn guest_reply(call: u32, reply: &network::Reply, discard_body: bool) -> Reply {
+    let body = if discard_body { Vec::new() } else { reply.body.to_vec() };
+    Reply { call, status: reply.status, headers: reply.headers.to_vec(), body, url: reply.url.clone() }
+}

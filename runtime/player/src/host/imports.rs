@@ -1,0 +1,130 @@
+//! Routes each import to the capability that serves it.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use testlab_contract::Failure;
+use testlab_events::{self as events, Activity};
+use testlab_language as language;
+use testlab_sandbox::{
+    Arrival, AssetKind, Context, Each, ExpectedCall, Finding, Host, Level, MockAddress, Question, Reply, Request, Route,
+    StepResult, async_trait,
+};
+
+use super::Guest;
+
+#[async_trait]
+impl Host for Guest {
+    fn denied(&self, import: &'static str, failure: &Failure) {
+        self.deny(format!("import {import}"), failure.clone());
+    }
+
+    fn context(&self) -> Result<Context, Failure> {
+        let (about, context) = (&self.frame.about, self.frame.context());
+        Ok(Context {
+            run_id: context.options.run_id.clone(),
+            test_id: about.test.id.clone(),
+            step_id: about.step_id().to_owned(),
+            phase: about.phase,
+            default_timeout_s: context.settings.default_timeout_s,
+        })
+    }
+
+    async fn send(&self, request: Request) -> Result<Reply, Failure> {
+        self.send_request(request).await
+    }
+
+    async fn permit_relay(&self, url: &str) -> Result<(), Failure> {
+        self.judge_relay(url)
+    }
+
+    fn variable(&self, name: &str) -> Result<Option<Arc<Value>>, Failure> {
+        self.read_variable(name)
+    }
+
+    fn log(&self, level: Level, text: &str) -> Result<(), Failure> {
+        let level = match level {
+            Level::Debug => events::Level::Debug,
+            Level::Info => events::Level::Info,
+            Level::Warning => events::Level::Warning,
+            Level::Error => events::Level::Error,
+        };
+        self.frame.record(Activity::Log { component: Arc::clone(&self.participant.about), level, text: text.to_owned() });
+        Ok(())
+    }
+
+    fn event(&self, name: &str, data: Value) -> Result<(), Failure> {
+        let component = Arc::clone(&self.participant.about);
+        self.frame.record(Activity::Custom { component, name: name.to_owned(), data: Arc::new(data) });
+        Ok(())
+    }
+
+    fn check(&self, finding: Finding) -> Result<(), Failure> {
+        self.add_finding(finding)
+    }
+
+    fn asset(&self, kind: AssetKind, id: &str) -> Result<Option<Vec<u8>>, Failure> {
+        Ok(self.read_asset(kind, id))
+    }
+
+    fn state(&self, key: &str) -> Result<Option<String>, Failure> {
+        Ok(self.frame.lane.state(self.participant.extension.entry.index, key))
+    }
+
+    fn set_state(&self, key: String, value: Option<String>) -> Result<(), Failure> {
+        self.frame.lane.set_state(self.participant.extension.entry.index, key, value)
+    }
+
+    async fn run_nested(&self, parameter: &str, position: u32, each: Option<Each>) -> Result<Arc<Value>, Failure> {
+        self.run_nested_step(parameter, position, each).await
+    }
+
+    fn resolve(&self, parameter: &str) -> Result<Option<Value>, Failure> {
+        self.resolve_late(parameter)
+    }
+
+    async fn proceed(&self) -> Result<StepResult, Failure> {
+        self.run_wrapped().await
+    }
+
+    fn holds(&self, subject: &Value, path: Option<&str>, operator: &str, operand: &Value) -> Result<bool, Failure> {
+        language::holds(subject, path, operator, operand)
+    }
+
+    fn extract(&self, subject: &Value, path: &str) -> Result<Value, Failure> {
+        language::extract(subject, path).cloned()
+    }
+
+    fn text(&self, value: &Value) -> Result<String, Failure> {
+        Ok(language::text(value).into_owned())
+    }
+
+    async fn register_mock(&self, route: Route) -> Result<MockAddress, Failure> {
+        self.register_route(route)
+    }
+
+    fn find_mock(&self, method: &str, path: &str) -> Result<Option<MockAddress>, Failure> {
+        self.find_route(method, path)
+    }
+
+    async fn wait_for_call(&self, expected: ExpectedCall) -> Result<Arrival, Failure> {
+        self.await_call(expected).await
+    }
+
+    async fn choose(&self, question: Question) -> Result<u32, Failure> {
+        self.ask_operator(question).await
+    }
+
+    fn set_variable(&self, name: &str, value: Value) -> Result<(), Failure> {
+        self.frame.scope.store.lock().set(name, value)
+    }
+
+    fn seal(&self, name: &str, value: &str, url: &str) -> Result<String, Failure> {
+        Ok(self.frame.context().network.vault().seal(name, value, url))
+    }
+
+    fn dataplane(&self, url: &str, call: u32) -> Result<(), Failure> {
+        self.declare_dataplane(url, call);
+        Ok(())
+    }
+}

@@ -1,0 +1,135 @@
+//! The `mocks` import, and the calls that guests answer.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde_json::json;
+use testlab_contract::{Failure, Via};
+use testlab_events::{self as events, Activity, Endpoint};
+use testlab_mask::MASK;
+use testlab_mocks::{self as mocks, RunMocks};
+use testlab_sandbox::{Arrival, ExpectedCall, InboundCall, MockAddress, MockReply, Responder, Route};
+
+use super::{Guest, Purpose};
+use crate::calls::{last_of_each, pairs_as_fields};
+
+impl Guest {
+    fn mocks(&self) -> Result<&RunMocks, Failure> {
+        self.frame.lane.mocks.as_ref().ok_or_else(|| Failure::engine("the run started without its mock server"))
+    }
+
+    pub(super) fn register_route(&self, route: Route) -> Result<MockAddress, Failure> {
+        let Route { method, path, key_header, listen, responder } = route;
+        let responder = match responder {
+            Responder::Fixed(reply) => mocks::Responder::Fixed(served(reply)),
+            Responder::Computed { tag, timeout } => {
+                mocks::Responder::Computed { answer: self.answerer(tag), timeout_s: timeout.as_secs_f64() }
+            }
+        };
+        let route = mocks::Route { method: method.clone(), path: path.clone(), key_header, listen, responder };
+        let address = self.mocks()?.register(route)?;
+        if listen {
+            let url = address.url.clone();
+            self.frame.record(Activity::Listening(Endpoint { method, url, path, via: Via::Direct, offer: None, action: None }));
+        }
+        Ok(guest_address(address))
+    }
+
+    pub(super) fn find_route(&self, method: &str, path: &str) -> Result<Option<MockAddress>, Failure> {
+        Ok(self.mocks()?.find(method, path).map(guest_address))
+    }
+
+    fn answerer(&self, tag: String) -> mocks::Answer {
+        let (frame, bound, layer) = (Arc::clone(&self.frame), Arc::clone(&self.bound), self.layer);
+        Arc::new(move |call: mocks::InboundCall| {
+            let request = json!({
+                "method": call.method,
+                "path": call.path,
+                "headers": last_of_each(&call.headers),
+                "query": last_of_each(&call.query),
+                "body": call.body,
+            });
+            let guest = Guest::build(frame.answering(request), Arc::clone(&bound), layer, Purpose::Answering);
+            let tag = tag.clone();
+            Box::pin(async move {
+                let answered = guest.component().answer(guest.invocation(), &tag, guest.visible(call)).await;
+                // The caller of the mock gets the message.
+                let masker = &guest.frame.context().masker;
+                answered.map(served).map_err(|failure| Failure::new(failure.origin, masker.text(&failure.message)))
+            })
+        })
+    }
+
+    pub(super) async fn await_call(&self, expected: ExpectedCall) -> Result<Arrival, Failure> {
+        self.refuse_if_stopping()?;
+        let ExpectedCall { method, path, timeout, offer, action } = expected;
+        let (frame, mocks) = (&self.frame, self.mocks()?);
+        let mut wait = mocks.wait(&method, &path, timeout.as_secs_f64())?;
+        let listener = Endpoint {
+            url: mocks.find(&method, &path).map(|address| address.url).unwrap_or_default(),
+            method,
+            path,
+            via: if offer.is_some() { Via::Dataplane } else { Via::Direct },
+            offer: offer.map(Arc::new),
+            action: action.map(Arc::new),
+        };
+        let mut left = timeout;
+        let arrival = loop {
+            frame.record(Activity::Waiting { listener: listener.clone(), timeout_s: left.as_secs_f64() });
+            tokio::select! {
+                biased;
+                arrival = wait.arrival() => break arrival?,
+                () = self.paused() => {}
+            }
+            left = wait.remaining();
+            let (remaining_s, waited_ms) = (left.as_secs_f64(), wait.waited().as_millis() as u64);
+            frame.record(Activity::Suspended { listener: listener.clone(), remaining_s, waited_ms });
+            frame.lane.hold_while_paused().await;
+        };
+        let waited_ms = wait.waited().as_millis() as u64;
+        frame.record(Activity::Received { listener, call: Box::new(recorded(&arrival)), waited_ms });
+        match wait.refusal(&arrival) {
+            Some(refusal) => Err(self.scrubbed_failure(refusal)),
+            None => Ok(Arrival { call: self.visible(arrival.call), waited_ms }),
+        }
+    }
+
+    /// A call as this guest may see it. No test can read the secret headers of a caller.
+    fn visible(&self, call: mocks::InboundCall) -> InboundCall {
+        let (masker, key) = (&self.frame.context().masker, self.frame.lane.mocks.as_ref().map(RunMocks::key));
+        let header = |(name, value): (String, String)| {
+            let is_secret = masker.is_secret_header(&name) || key == Some(&value);
+            (name, if is_secret { MASK.to_owned() } else { self.scrubbed_text(value) })
+        };
+        let parameter = |(name, value)| (self.scrubbed_text(name), self.scrubbed_text(value));
+        InboundCall {
+            method: call.method,
+            path: call.path,
+            headers: call.headers.into_iter().map(header).collect(),
+            query: call.query.into_iter().map(parameter).collect(),
+            body: self.scrubbed(&call.body).into_owned(),
+        }
+    }
+}
+
+fn served(reply: MockReply) -> mocks::MockReply {
+    mocks::MockReply { status: reply.status, headers: reply.headers, body: reply.body }
+}
+
+fn guest_address(address: mocks::Address) -> MockAddress {
+    MockAddress { base_url: address.base_url, url: address.url, key_header: address.key_header, key: address.key }
+}
+
+fn recorded(arrival: &mocks::Arrival) -> events::InboundCall {
+    let call = &arrival.call;
+    events::InboundCall {
+        method: call.method.clone(),
+        path: call.path.clone(),
+        headers: pairs_as_fields(&call.headers),
+        query_params: call.query.iter().cloned().collect(),
+        body: (!call.body.is_null()).then(|| Arc::clone(&call.body)),
+        received_at: Timestamp::try_from(arrival.received_at).unwrap_or_default(),
+        response: Some((arrival.response.status, Arc::new(arrival.response.body.clone()))),
+        refused: arrival.refused.clone(),
+    }
+}

@@ -1,0 +1,160 @@
+//! The host's side of one guest invocation. Each capability has a module; this one decides who gets which.
+
+mod choices;
+mod http;
+mod imports;
+mod mocks;
+mod nested;
+mod variables;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde_json::Value;
+use testlab_contract::{self as contract, Failure, Need, VariableUse};
+use testlab_events::Activity;
+use testlab_sandbox::{Component, Invocation, Rights};
+
+pub(crate) use http::{guest_reply, network_request};
+
+use crate::extensions::Participant;
+use crate::frame::Frame;
+use crate::invoke::{Acted, Bound};
+
+pub(crate) struct Guest {
+    pub frame: Arc<Frame>,
+    pub bound: Arc<Bound>,
+    pub participant: Arc<Participant>,
+    /// Which of the step's wrappers it is; the step itself comes after them.
+    layer: usize,
+    purpose: Purpose,
+    last_proceed: Mutex<Option<Result<Acted, Failure>>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Acting,
+    /// It computes a mock's reply.
+    Answering,
+    /// It withdraws or restores what its step offered, so neither a stop nor a pause holds it back.
+    Pausing,
+}
+
+impl Guest {
+    pub fn new(frame: Arc<Frame>, bound: Arc<Bound>, layer: usize) -> Arc<Self> {
+        Self::build(frame, bound, layer, Purpose::Acting)
+    }
+
+    pub fn for_pausing(&self) -> Arc<Self> {
+        Self::build(Arc::clone(&self.frame), Arc::clone(&self.bound), self.layer, Purpose::Pausing)
+    }
+
+    fn build(frame: Arc<Frame>, bound: Arc<Bound>, layer: usize, purpose: Purpose) -> Arc<Self> {
+        let entry = frame.step().wrappers.get(layer).map_or(&bound.action.extension, |wrapping| &wrapping.extension);
+        let participant = Arc::clone(&frame.context().participants[&entry.index]);
+        Arc::new(Self { frame, bound, participant, layer, purpose, last_proceed: Mutex::default() })
+    }
+
+    pub fn component(&self) -> &Component {
+        &self.participant.extension.component
+    }
+
+    pub fn invocation(self: &Arc<Self>) -> Invocation {
+        let wall_time = (!self.participant.is_built_in()).then(|| self.frame.context().default_timeout());
+        Invocation { host: Arc::clone(self) as _, rights: self.rights(), wall_time }
+    }
+
+    pub fn take_last_proceed(&self) -> Option<Result<Acted, Failure>> {
+        self.last_proceed.lock().take()
+    }
+
+    /// The step's contract, unless this guest only wraps it.
+    fn contract(&self) -> Option<&contract::Step> {
+        (self.layer == self.bound.parameters.wrappers.len()).then(|| self.bound.action.contract())
+    }
+
+    fn needs(&self, need: Need) -> bool {
+        self.contract().is_some_and(|contract| contract.needs.contains(&need))
+    }
+
+    fn rights(&self) -> Rights {
+        let parameters = || self.contract().into_iter().flat_map(|contract| contract.parameters.values());
+        let structural = Rights {
+            nested: self.purpose != Purpose::Pausing && parameters().any(|parameter| parameter.late || parameter.nested.is_some()),
+            proceed: self.contract().is_none() && self.purpose == Purpose::Acting,
+            ..Rights::default()
+        };
+        if !self.participant.is_built_in() {
+            // Requests and reads are judged one by one, so that a denial can name what was asked for.
+            let allow = &self.participant.extension.allow;
+            let operator = allow.operator && self.purpose != Purpose::Pausing;
+            return Rights { http: true, variables: true, mocks: allow.mocks, operator, ..structural };
+        }
+        let reads = self.contract().is_some_and(|contract| !contract.reads.is_empty())
+            || parameters().any(|each| each.fallback.is_some() || each.variable == Some(VariableUse::Read));
+        Rights {
+            http: self.needs(Need::Http) || self.needs(Need::Management),
+            variables: reads,
+            mocks: self.needs(Need::Mocks),
+            operator: self.needs(Need::Operator),
+            store: self.needs(Need::Store),
+            credentials: self.needs(Need::Credentials),
+            ..structural
+        }
+    }
+
+    /// A value as this guest may see it: for any but a built-in one, with every echo of a credential taken out.
+    pub fn scrubbed<'v>(&self, value: &'v Value) -> Cow<'v, Value> {
+        if self.participant.is_built_in() {
+            return Cow::Borrowed(value);
+        }
+        self.frame.context().network.vault().scrub(value)
+    }
+
+    fn scrubbed_shared(&self, value: Arc<Value>) -> Arc<Value> {
+        match self.scrubbed(&value) {
+            Cow::Owned(scrubbed) => Arc::new(scrubbed),
+            Cow::Borrowed(_) => value,
+        }
+    }
+
+    fn scrubbed_text(&self, text: String) -> String {
+        if self.participant.is_built_in() {
+            return text;
+        }
+        self.frame.context().network.vault().scrub_text(&text).into_owned()
+    }
+
+    fn scrubbed_failure(&self, failure: Failure) -> Failure {
+        let context = failure.context.map(|context| Box::new(self.scrubbed(&context).into_owned()));
+        Failure { message: self.scrubbed_text(failure.message), context, ..failure }
+    }
+
+    /// Records a denial, and gives it back for the guest.
+    fn deny(&self, target: String, failure: Failure) -> Failure {
+        let component = Arc::clone(&self.participant.about);
+        self.frame.record(Activity::Denied { component, target, failure: failure.clone() });
+        failure
+    }
+
+    fn is_interruptible(&self) -> bool {
+        self.frame.is_interruptible() && self.purpose != Purpose::Pausing
+    }
+
+    /// Keeps a step that is finishing its last request from starting anything new.
+    fn refuse_if_stopping(&self) -> Result<(), Failure> {
+        match self.frame.context().controller().reason_to_stop() {
+            Some(stop) if self.is_interruptible() => Err(stop.failure()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Completes when a wait or a choice of this guest must stop its clock.
+    async fn paused(&self) {
+        if !self.is_interruptible() {
+            return std::future::pending().await;
+        }
+        self.frame.context().controller().until_paused_is(true).await;
+    }
+}

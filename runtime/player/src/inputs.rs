@@ -1,0 +1,105 @@
+//! Fills the store with the TCK's own values and those that the operator supplied.
+
+use serde_json::Value;
+use testlab_compiler::plan::{Plan, Variable, VariableSource, VariableType};
+use testlab_contract::Limits;
+use testlab_language::{Declared, Store, has_references, resolve};
+use testlab_mask::{Masker, Source, is_secret_name};
+use testlab_settings::{BindingId, Inputs};
+
+use crate::Refusal;
+
+const TEMPLATE: Declared = Declared { template: true, boolean: false };
+
+/// Teaches the masker every secret that is known as text, so that even a refusal cannot show one.
+pub(crate) fn mask_secrets(plan: &Plan, inputs: &Inputs, masker: &Masker) {
+    for (_, value) in inputs.iter().filter(|(name, _)| is_secret_name(name)) {
+        masker.add_value(value, Source::Operator);
+    }
+    for variable in plan.variables.iter().filter(|variable| variable.secret) {
+        let literal = variable.value.as_ref().filter(|value| !has_references(value));
+        for value in inputs.get(&variable.id).into_iter().chain(literal) {
+            masker.add_value(value, Source::Declared);
+        }
+    }
+}
+
+pub(crate) fn initial_store(plan: &Plan, inputs: &Inputs, limits: &Limits, masker: &Masker) -> Result<Store, Refusal> {
+    let mut store = Store::new(limits.run_store_bytes);
+    for (field, value) in &plan.metadata.fields {
+        store.declare(&format!("metadata.{field}"), value.clone(), Declared::default())?;
+    }
+    for (folder, assets) in [("schemas", &plan.schemas), ("testdata", &plan.testdata)] {
+        for (id, json) in assets.iter().filter_map(|asset| Some((&asset.id, asset.json.clone()?))) {
+            store.declare(&format!("{folder}.{id}"), json, TEMPLATE)?;
+        }
+    }
+    let is_declared = |name: &str| plan.variables.iter().any(|variable| variable.id == name);
+    for (name, value) in inputs.iter().filter(|(name, _)| !is_declared(name) && BindingId::of_variable(name).is_none()) {
+        store.declare(name, trimmed_if(is_secret_name(name), value), Declared::default())?;
+    }
+    let mut missing = Vec::new();
+    for variable in &plan.variables {
+        let supplied = inputs.get(&variable.id).filter(|value| !value.is_null());
+        if variable.source == VariableSource::Input && supplied.or(variable.value.as_ref()).is_none_or(is_blank) {
+            missing.push(variable);
+        } else {
+            declare(&mut store, variable, supplied, limits, masker)?;
+        }
+    }
+    if missing.is_empty() { Ok(store) } else { Err(missing_inputs(&missing)) }
+}
+
+fn declare(
+    store: &mut Store,
+    variable: &Variable,
+    supplied: Option<&Value>,
+    limits: &Limits,
+    masker: &Masker,
+) -> Result<(), Refusal> {
+    let (id, boolean) = (&variable.id, variable.value_type == VariableType::Boolean);
+    match (supplied, &variable.value) {
+        (Some(supplied), _) => {
+            let value = trimmed_if(variable.secret || is_secret_name(id), supplied);
+            let value = variable.value_type.convert(value, limits).map_err(|why| Refusal(format!("`{id}` {why}")))?;
+            if is_secret_name(id) {
+                masker.add_value(&value, Source::Operator);
+            }
+            store.declare(id, value, Declared { template: false, boolean })?;
+        }
+        (None, Some(literal)) => store.declare(id, literal.clone(), Declared { template: true, boolean })?,
+        (None, None) => store.reserve(id),
+    }
+    Ok(())
+}
+
+/// The value of each manifest variable and supplied name as the run starts, templates resolved where they can be.
+pub(crate) fn starting_values<'a>(plan: &'a Plan, inputs: &'a Inputs, store: &Store) -> Vec<(&'a str, Value)> {
+    let literals = plan.variables.iter().map(|variable| variable.id.as_str()).filter(|id| !inputs.contains_key(*id));
+    let literals = literals.filter_map(|id| Some((id, resolve(store.get(id)?, store).ok()?)));
+    let supplied = inputs.keys().filter_map(|name| Some((name.as_str(), Value::clone(store.get(name)?))));
+    literals.chain(supplied).collect()
+}
+
+fn trimmed_if(secret: bool, value: &Value) -> Value {
+    match value {
+        Value::String(text) if secret => text.trim().into(),
+        other => other.clone(),
+    }
+}
+
+fn is_blank(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| text.trim().is_empty())
+}
+
+fn missing_inputs(missing: &[&Variable]) -> Refusal {
+    let lines = missing.iter().map(|variable| {
+        let example = variable.placeholder.as_deref().unwrap_or("VALUE");
+        let purpose = variable.description.as_ref().map(|text| format!("    ({})", text.trim())).unwrap_or_default();
+        format!("\n  --var {}={example}{purpose}", variable.id)
+    });
+    Refusal(format!(
+        "the TCK needs inputs that were not supplied; give each as a run variable:{}",
+        lines.collect::<String>()
+    ))
+}

@@ -1,0 +1,153 @@
+//! All that is settled before the first step: inputs, bindings, services, the mock server and grants.
+
+use std::sync::Arc;
+
+use serde_json::json;
+use testlab_compiler::plan::{Plan, Test};
+use testlab_contract::Need;
+use testlab_language::{Declared, Store};
+use testlab_mask::{Masker, Source, is_secret_name};
+use testlab_mocks::{MockHub, RunMocks, Server};
+use testlab_network::{self as network, Consent, Network, OwnMocks};
+use testlab_settings::{Bindings, NetworkMode, Settings};
+
+use crate::extensions::{Participant, Participants};
+use crate::services::Services;
+use crate::{Platform, Program, Refusal, RunOptions, SharedMocks, inputs};
+
+pub(crate) struct Prepared {
+    pub store: Store,
+    pub services: Services,
+    pub network: Network,
+    pub participants: Participants,
+    pub mocks: Option<Mocks>,
+    /// What the operator must agree to, one item a line.
+    pub consent: Vec<String>,
+}
+
+pub(crate) struct Mocks {
+    pub run: RunMocks,
+    /// The listener that this run started for itself.
+    pub server: Option<Server>,
+    local_url: String,
+}
+
+pub(crate) struct Preparation<'a> {
+    pub platform: &'a Platform,
+    pub program: &'a Program,
+    pub options: &'a RunOptions,
+    /// The tests that will run.
+    pub tests: Vec<&'a Test>,
+    pub masker: &'a Arc<Masker>,
+}
+
+pub(crate) fn network_mode(settings: &Settings, plan: &Plan) -> NetworkMode {
+    settings.network.unwrap_or(if plan.components.is_empty() { NetworkMode::Open } else { NetworkMode::Strict })
+}
+
+impl Preparation<'_> {
+    pub fn prepare(&self) -> Result<Prepared, Refusal> {
+        let (plan, settings, supplied) = (&self.program.plan, &*self.platform.settings, &self.options.inputs);
+        let resource_prefix = format!("testlab:{}:", self.options.run_id);
+        let mut store = inputs::initial_store(plan, supplied, &settings.limits, self.masker)?;
+        store.declare("execution.id", json!(self.options.run_id), Declared::default())?;
+        store.declare("execution.resource_prefix", json!(resource_prefix), Declared::default())?;
+        let bindings = self.bind(&mut store)?;
+        let (services, reachable) = Services::resolve(&plan.services, &mut store)?;
+        let values = inputs::starting_values(plan, supplied, &store);
+        let is_secret = |id: &str| plan.variables.iter().any(|variable| variable.secret && variable.id == id);
+        for (_, value) in values.iter().filter(|(id, _)| is_secret(id)) {
+            self.masker.add_value(value, Source::Declared);
+        }
+
+        let used = self.program.used_by(self.tests.iter().copied());
+        let has_mocks =
+            self.tests.iter().any(|test| test.needs(Need::Mocks)) || used.iter().any(|used| used.allow.mocks);
+        let mocks = has_mocks.then(|| self.open_mocks(services.mock_port)).transpose()?;
+        let network = Network::new(network::Config {
+            transport: Arc::clone(&self.platform.transport),
+            mode: network_mode(settings, plan),
+            settings,
+            bindings: &bindings,
+            services: reachable,
+            variables: (values.iter())
+                .map(|(id, value)| network::Variable { id, value, from_operator: supplied.contains_key(*id) })
+                .collect(),
+            resource_prefix,
+            mocks: (mocks.as_ref())
+                .map(|mocks| OwnMocks { base_url: mocks.run.base_url().to_owned(), local_url: mocks.local_url.clone() }),
+            masker: Arc::clone(self.masker),
+        })?;
+        for (name, handle) in network.vault().binding_handles() {
+            store.declare(&name, json!(handle), Declared::default())?;
+        }
+
+        let mut participants = Participants::new();
+        for extension in used {
+            participants.insert(extension.entry.index, Arc::new(Participant::new(extension, &network)?));
+        }
+        let consent = if plan.components.is_empty() { Vec::new() } else { self.consent(&participants)? };
+        Ok(Prepared { store, services, network, participants, mocks, consent })
+    }
+
+    fn bind(&self, store: &mut Store) -> Result<Bindings, Refusal> {
+        let bindings = Bindings::resolve(&self.platform.settings, &self.options.inputs, &self.program.plan.requirements)?;
+        bindings.secrets().for_each(|key| self.masker.add(key, Source::Operator));
+        bindings.key_headers().for_each(|name| self.masker.add_header_name(name));
+        for (name, value) in bindings.iter().flat_map(|binding| binding.variables()) {
+            store.declare(&name, json!(value), Declared::default())?;
+        }
+        Ok(bindings)
+    }
+
+    fn open_mocks(&self, declared_port: Option<u16>) -> Result<Mocks, Refusal> {
+        let settings = &self.platform.settings;
+        let (hub, port, server) = match &self.options.mocks {
+            Some(SharedMocks { hub, port }) => (hub.clone(), *port, None),
+            None => {
+                let port = declared_port.filter(|_| !settings.server_port.explicit);
+                let address = settings.mock_bind_address();
+                let host = (settings.mock_bind.is_some() || !address.is_loopback()).then_some(address);
+                let hub = MockHub::new(settings.limits.reply_bytes);
+                let server = hub.listen(host, port.unwrap_or(settings.server_port.value))?;
+                (hub, server.port(), Some(server))
+            }
+        };
+        let local_origin = format!("http://localhost:{port}");
+        let run = hub.open_run(&self.options.run_id, settings.mock_public_url.as_ref().unwrap_or(&local_origin))?;
+        self.masker.add(run.key(), Source::Revealable);
+        Ok(Mocks { run, server, local_url: format!("{local_origin}/runs/{}", self.options.run_id) })
+    }
+
+    fn consent(&self, participants: &Participants) -> Result<Vec<String>, Refusal> {
+        let variables = &self.program.plan.variables;
+        let is_secret = |name: &String| {
+            let is_declared_secret = variables.iter().any(|variable| variable.secret && variable.id == *name);
+            is_declared_secret || (is_secret_name(name) && testlab_settings::BindingId::of_variable(name).is_none())
+        };
+        let public_mocks = self.tests.iter().flat_map(|test| {
+            test.public_mocks().map(|step| format!("{}: {}", test.id, step.id.as_ref().unwrap_or(&step.uses)))
+        });
+        let consent = Consent {
+            grants: participants.values().filter_map(|participant| participant.grant.as_ref()).collect(),
+            secret_inputs: self.options.inputs.keys().filter(|name| is_secret(name)).cloned().collect(),
+            public_mocks: public_mocks.collect(),
+        };
+        let mut lines = consent.lines();
+        let flags = consent.missing_flags();
+        if !flags.is_empty() {
+            return Err(Refusal(format!(
+                "the TCK's components ask for more than you have allowed:\n  {}\nTo allow it, add {} (on a server, \
+                 list the targets in the setting `allow`)",
+                lines.join("\n  "),
+                flags.join(" ")
+            )));
+        }
+        let listed = lines.len();
+        for extension in participants.values().map(|participant| &participant.extension) {
+            let name = &extension.entry.name;
+            lines.extend(extension.other_grants().iter().map(|grant| format!("`{name}` may use {grant}")));
+        }
+        Ok(if consent.needs_approval() || lines.len() > listed { lines } else { Vec::new() })
+    }
+}

@@ -1,0 +1,247 @@
+//! One run of a program, from its preparation to its last event.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::{StreamExt, future, stream};
+use testlab_contract::{Failure, code};
+use testlab_events::{CheckpointEntry, Event, Listener, Recorder, RunEnd, RunInfo, RunResult};
+use testlab_language::Checker;
+use testlab_mask::Masker;
+use testlab_mocks::MockHub;
+use testlab_network::{Network, Transport};
+use testlab_settings::{Inputs, Settings};
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::control::Stop;
+use crate::extensions::Participants;
+use crate::lane::Lane;
+use crate::prepare::{Preparation, Prepared, network_mode};
+use crate::selection::{Selected, select};
+use crate::services::Services;
+use crate::{Controller, NoOperator, Operator, Program, Refusal, inputs, phases};
+
+/// What runs share.
+#[derive(Clone)]
+pub struct Platform {
+    pub settings: Arc<Settings>,
+    pub transport: Arc<Transport>,
+}
+
+/// Start from `RunOptions::default()`, which has a new run id.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// Thirty-two hex digits.
+    pub run_id: String,
+    /// The run variables, `skip_tests` and bindings among them.
+    pub inputs: Inputs,
+    /// The file names or ids of the only tests to run, which makes the run partial. Empty means all.
+    pub only: Vec<String>,
+    /// How many tests run side by side. More than one needs a plan that was compiled for it.
+    pub jobs: NonZeroUsize,
+    pub operator: Arc<dyn Operator>,
+    pub controller: Controller,
+    /// A mock server that is already listening. Without one, a run that has mocks starts its own.
+    pub mocks: Option<SharedMocks>,
+}
+
+#[derive(Clone)]
+pub struct SharedMocks {
+    pub hub: MockHub,
+    pub port: u16,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self {
+            run_id: uuid::Uuid::new_v4().simple().to_string(),
+            inputs: Inputs::new(),
+            only: Vec::new(),
+            jobs: NonZeroUsize::MIN,
+            operator: Arc::new(NoOperator),
+            controller: Controller::default(),
+            mocks: None,
+        }
+    }
+}
+
+/// What an operator should agree to before a run is played.
+#[derive(Debug, Default)]
+pub struct Approval<'a> {
+    pub checkpoints: Vec<&'a CheckpointEntry>,
+    /// The grants, secret inputs and public mocks of a TCK that ships components, one item a line.
+    pub consent: &'a [String],
+}
+
+/// A run that is ready to play.
+pub struct Run {
+    platform: Platform,
+    program: Arc<Program>,
+    options: RunOptions,
+    tests: Vec<Selected>,
+    masker: Arc<Masker>,
+    prepared: Result<Prepared, Refusal>,
+}
+
+/// What every step of a run under way can reach.
+pub(crate) struct Context {
+    pub settings: Arc<Settings>,
+    pub program: Arc<Program>,
+    pub options: RunOptions,
+    pub participants: Participants,
+    pub services: Services,
+    pub network: Network,
+    pub masker: Arc<Masker>,
+    pub checker: Checker,
+    pub recorder: Recorder,
+}
+
+impl Run {
+    /// Prepares a run, inside a Tokio runtime. It fails only on the choice of tests: a run that is refused for its
+    /// inputs, bindings or grants can still be played, and records its refusal.
+    pub fn new(platform: &Platform, program: &Arc<Program>, options: RunOptions) -> Result<Self, Refusal> {
+        let plan = &program.plan;
+        let masker = Arc::new(Masker::new());
+        inputs::mask_secrets(plan, &options.inputs, &masker);
+        let tests = select(plan, &testlab_settings::skip_tests(&options.inputs)?, &options.only)?;
+        let playing = tests.iter().filter(|test| !test.info.skipped).map(|test| &plan.tests[test.position]).collect();
+        let prepared = Preparation { platform, program, options: &options, tests: playing, masker: &masker }.prepare();
+        Ok(Self { platform: platform.clone(), program: Arc::clone(program), options, tests, masker, prepared })
+    }
+
+    pub fn controller(&self) -> &Controller {
+        &self.options.controller
+    }
+
+    /// Knows the run's secrets, for any text that the caller shows or keeps.
+    pub fn masker(&self) -> &Arc<Masker> {
+        &self.masker
+    }
+
+    /// Empty for a run that will be refused.
+    pub fn approval(&self) -> Approval<'_> {
+        let Ok(prepared) = &self.prepared else { return Approval::default() };
+        let playing = self.tests.iter().filter(|test| !test.info.skipped);
+        Approval { checkpoints: playing.flat_map(|test| &test.info.checkpoints).collect(), consent: &prepared.consent }
+    }
+
+    pub fn info(&self) -> RunInfo {
+        let plan = &self.program.plan;
+        let participants = self.prepared.iter().flat_map(|prepared| prepared.participants.values());
+        RunInfo {
+            run_id: self.options.run_id.clone(),
+            tck_id: plan.id.clone(),
+            tck_name: plan.metadata.name.clone(),
+            tck_version: plan.metadata.version.clone(),
+            network: network_mode(&self.platform.settings, plan).to_string(),
+            components: participants.map(|participant| Arc::clone(&participant.about)).collect(),
+            partial: self.tests.len() < plan.tests.len(),
+            tests: self.tests.iter().map(|test| Arc::clone(&test.info)).collect(),
+        }
+    }
+
+    /// Runs the tests. Playing a run approves it. Put a listener that keeps the record first.
+    pub async fn play(self, listeners: Vec<Box<dyn Listener>>) -> Arc<RunResult> {
+        let recorder = Recorder::new(Arc::clone(&self.masker), listeners);
+        recorder.emit(Event::RunStarted(self.info()));
+        let controller = self.options.controller.clone();
+        controller.report_to(Some(recorder.clone()));
+        let end = self.play_tests(recorder.clone()).await.unwrap_or_else(|refusal| RunEnd::Refused(refusal.0));
+        controller.report_to(None);
+        recorder.emit(Event::RunFinished(end));
+        recorder.result().expect("a started run has a result once it has finished")
+    }
+
+    async fn play_tests(self, recorder: Recorder) -> Result<RunEnd, Refusal> {
+        let Prepared { store, services, network, participants, mocks, .. } = self.prepared?;
+        let (mocks, server) = mocks.map_or((None, None), |mocks| (Some(mocks.run), mocks.server));
+        let context = Arc::new(Context {
+            settings: self.platform.settings,
+            program: self.program,
+            options: self.options,
+            participants,
+            services,
+            network,
+            checker: Checker::new(Arc::clone(&self.masker)),
+            masker: self.masker,
+            recorder,
+        });
+        let _watchdog = context.settings.limits.run_s.map(|seconds| watch_time(context.controller().clone(), seconds));
+        context.load_components().await;
+        let lane = Lane::new(&context, store, mocks);
+        play_in_order(&lane, self.tests).await;
+        lane.close();
+        if let Some(server) = server {
+            server.shutdown().await;
+        }
+        Ok(context.controller().reason_to_stop().map_or(RunEnd::Ran, |stop| stop.run_end()))
+    }
+}
+
+impl Context {
+    pub fn controller(&self) -> &Controller {
+        &self.options.controller
+    }
+
+    pub fn default_timeout(&self) -> Duration {
+        seconds(self.settings.default_timeout_s)
+    }
+
+    /// Whether no further setup or execution step may start.
+    pub fn is_stopping(&self) -> bool {
+        if let Some(reason) = self.recorder.failure() {
+            self.controller().stop(Stop::Unrecorded(reason));
+        }
+        self.controller().reason_to_stop().is_some()
+    }
+
+    /// Compiling must not count against a step's time. A component that does not load fails the steps that use it.
+    async fn load_components(&self) {
+        let loads = self.participants.values().map(|participant| participant.extension.component.load());
+        tokio::select! {
+            _ = future::join_all(loads) => {}
+            _ = self.controller().stopped() => {}
+        }
+    }
+}
+
+async fn play_in_order(lane: &Arc<Lane>, mut tests: Vec<Selected>) {
+    let context = &lane.context;
+    let has_preconditions = tests.first().is_some_and(|test| context.program.plan.tests[test.position].is_preconditions);
+    if has_preconditions && !phases::play(Arc::clone(lane), tests.remove(0)).await {
+        return tests.iter().for_each(|test| phases::skip(context, test));
+    }
+    if context.options.jobs == NonZeroUsize::MIN {
+        for test in tests {
+            phases::play(Arc::clone(lane), test).await;
+        }
+        return;
+    }
+    let in_own_lane = |test: Selected| {
+        let own = lane.fork(test.info.index);
+        AbortOnDropHandle::new(tokio::spawn(async move {
+            phases::play(Arc::clone(&own), test).await;
+            own.close();
+        }))
+    };
+    let mut ends = stream::iter(tests).map(in_own_lane).buffer_unordered(context.options.jobs.get());
+    while let Some(end) = ends.next().await {
+        if let Err(error) = end {
+            context.controller().stop(Stop::Unrecorded(format!("a test ended with no verdict: {error}")));
+        }
+    }
+}
+
+fn watch_time(controller: Controller, limit_s: f64) -> AbortOnDropHandle<()> {
+    AbortOnDropHandle::new(tokio::spawn(async move {
+        tokio::time::sleep(seconds(limit_s)).await;
+        let message = format!("the run took more than {limit_s} s; raise the setting `limits.run_s` if it needs longer");
+        controller.stop(Stop::OutOfTime(Failure::authoring(message).with_code(code::LIMIT_EXCEEDED)));
+    }))
+}
+
+fn seconds(seconds: f64) -> Duration {
+    Duration::try_from_secs_f64(seconds).unwrap_or_default()
+}
