@@ -25,7 +25,7 @@ pub fn or_variable(given: Option<Value>, parameter: &str, variable: &str) -> Res
         Some(value) => Ok(value),
         None => variables::get(variable)?.filter(is_set).ok_or_else(|| {
             Failure::authoring(format!(
-                "`{parameter}` is not given and no earlier step has output `{variable}`; give it or run such a step first"
+                "`{parameter}` is not given and no earlier step has output `{variable}`; give it, or add such a step"
             ))
         }),
     }

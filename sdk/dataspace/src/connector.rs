@@ -98,7 +98,7 @@ impl Connector {
         Self::bound(SUT, Origin::Sut)
     }
 
-    /// Where offers are created: the engine's connector if its binding has a `name`, else that of the system under test.
+    /// Where offers are made: the engine's connector if its binding has a `name`, else that of the system under test.
     pub fn provider() -> Result<Self> {
         if binding::field(ENGINE, "name")?.is_some() { Self::engine() } else { Self::sut() }
     }
@@ -106,6 +106,11 @@ impl Connector {
     /// A connector that the TCK declares. The host adds its credentials.
     pub fn of_service(service: &Service<class::Connector>) -> Result<Self> {
         let url = service.management_url.as_ref().unwrap_or(&service.base_url).trim_end_matches('/');
+        // Either would cut off the paths that follow, and so aim the calls anywhere in a management API.
+        if url.contains(['?', '#']) {
+            let name = &service.name;
+            return Err(Failure::authoring(format!("the URL of service `{name}` has a query or fragment; remove it")));
+        }
         Ok(Self {
             url: url.strip_suffix("/v3").unwrap_or(url).to_owned(),
             key_header: None,

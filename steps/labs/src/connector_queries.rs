@@ -192,14 +192,14 @@ mod tests {
     fn a_pattern_is_no_asset_id() {
         let on_id = |operator, right| json!({"operandLeft": "edc:id", "operator": operator, "operandRight": right});
         let rows = json!([
-            {"@id": "new", "accessPolicyId": "open", "contractPolicyId": "terms",
-             "assetsSelector": [on_id("in", json!(["run:a", "run:b"])), on_id("like", json!("run:%"))]},
+            {"@id": "new", "accessPolicyId": "open", "contractPolicyId": "paid",
+             "assetsSelector": [on_id("in", json!(["r:a", "r:b"])), on_id("like", json!("r:%"))]},
             {"@id": "old", "accessPolicyId": "other", "assetsSelector": on_id("=", json!("stock"))},
         ]);
         let host = host().reply(Reply::with_json(200, &rows));
         assert_eq!(
-            host.run::<QueryContractDefinitions>(json!({"asset_id_prefix": "run:"})).unwrap(),
-            json!({"contract_definition_ids": ["new"], "policy_ids": ["open", "terms"], "asset_ids": ["run:a", "run:b"]})
+            host.run::<QueryContractDefinitions>(json!({"asset_id_prefix": "r:"})).unwrap(),
+            json!({"contract_definition_ids": ["new"], "policy_ids": ["open", "paid"], "asset_ids": ["r:a", "r:b"]})
         );
     }
 }

@@ -74,7 +74,7 @@ fn a_refused_read_or_delete_passes_whatever_its_body() {
 #[test]
 fn each_lookup_criterion_is_its_own_parameter() {
     let host = bound("sut").reply(ok(json!({"result": []})));
-    let criteria = json!([{"value": "ä\"😀", "name": "a", "note": null}, {"name": "b", "value": "2", "keys": [1, 2]}]);
+    let criteria = json!([{"value": "ä\"😀", "name": "a", "note": null}, {"name": "b", "value": "2", "k": [1, 2]}]);
     host.run::<provider::LookupShells>(json!({"specific_asset_ids": criteria})).unwrap();
     let url = urls(&host).remove(0);
     let decode = |pair: &str| BASE64_URL_SAFE_NO_PAD.decode(pair.strip_prefix("assetIds=").unwrap()).unwrap();
@@ -82,7 +82,7 @@ fn each_lookup_criterion_is_its_own_parameter() {
         url.split_once('?').unwrap().1.split('&').map(decode).map(|b| String::from_utf8(b).unwrap()).collect();
     assert_eq!(
         sent,
-        [r#"{"name": "a", "value": "\u00e4\"\ud83d\ude00"}"#, r#"{"name": "b", "value": "2", "keys": [1, 2]}"#]
+        [r#"{"name": "a", "value": "\u00e4\"\ud83d\ude00"}"#, r#"{"name": "b", "value": "2", "k": [1, 2]}"#]
     );
 }
 
@@ -156,8 +156,8 @@ fn the_submodel_wizard_fits_the_href_to_the_interface() {
         ("SUBMODEL-VALUE-3.1", "http://p.test/1/$metadata", "http://p.test/1/$metadata"),
     ] {
         let params = json!({
-            "aas_identifier": "urn:1", "semantic_id": "urn:model", "asset_id": "parts", "dsp_endpoint": "http://dsp.test",
-            "interface": interface, "href": href,
+            "aas_identifier": "urn:1", "semantic_id": "urn:model", "asset_id": "parts",
+            "dsp_endpoint": "http://dsp.test", "interface": interface, "href": href,
         });
         let protocol = &echoing().run::<wizard::SubmodelWizard>(params).unwrap()["endpoints"][0]["protocolInformation"];
         assert_eq!([&protocol["href"], &protocol["subprotocolBody"]], [want, "id=parts;dspEndpoint=http://dsp.test"]);

@@ -104,7 +104,7 @@ mod tests {
         let dataset = json!({"@id": "parts", "odrl:hasPolicy": {
             "@id": "offer-1",
             "odrl:permission": {"odrl:constraint": {"odrl:and": [
-                {"odrl:leftOperand": {"@id": "cx-policy:A"}, "odrl:operator": {"@id": "odrl:eq"}, "odrl:rightOperand": 1},
+                {"odrl:leftOperand": {"@id": "cx-policy:A"}, "odrl:operator": "odrl:eq", "odrl:rightOperand": 1},
                 atom("B", json!(["x", "y"])),
             ]}},
             "odrl:prohibition": {"odrl:constraint": atom("C", json!(true))},

@@ -28,7 +28,7 @@ fn read_catalog(consumer: &Connector, provider: &Counterparty, filters: &[Criter
 
 #[derive(Deserialize, JsonSchema)]
 struct CatalogSource {
-    /// The protocol to speak, such as `dataspace-protocol-http`. By default, and always on jupiter, that of the release.
+    /// The protocol to speak, such as `dataspace-protocol-http`. By default, and always on jupiter, the release's.
     #[serde(default)]
     protocol: String,
     #[serde(flatten)]

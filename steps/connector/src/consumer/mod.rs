@@ -37,8 +37,8 @@ impl Patience {
         Wait::new(self.max_wait, self.poll_interval)
     }
 
-    /// The wait of a step that takes one stage of a flow. If the first read fails, the id is probably wrong and the step
-    /// ends; later failures are ridden out.
+    /// The wait of a step that takes one stage of a flow. If the first read fails, the id is probably wrong and the
+    /// step ends; later failures are ridden out.
     fn follow<T>(self, subject: &str, mut read: impl FnMut() -> Answer<Progress<T>>) -> Result<T> {
         let mut has_answered = false;
         self.wait().until(subject, Origin::Sut, || match read()? {

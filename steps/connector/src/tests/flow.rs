@@ -55,7 +55,7 @@ fn a_flow_ends_with_a_sealed_token_and_never_sleeps_if_all_is_ready() {
 fn the_offer_is_repeated_unchanged() {
     let offer = json!({
         "@id": "offer-1", "@type": "odrl:Offer", "odrl:target": {"@id": "parts"}, "odrl:prohibition": [],
-        "odrl:permission": {"odrl:constraint": {"odrl:leftOperand": {"@id": "cx-policy:A"}, "odrl:rightOperand": "[a, b]"}},
+        "odrl:permission": {"odrl:constraint": {"odrl:leftOperand": "cx-policy:A", "odrl:rightOperand": "[a, b]"}},
     });
     let host = connector(jupiter(), json!({"dcat:dataset": {"@id": "parts", "odrl:hasPolicy": offer}}), &[]);
     host.run::<DoDsp>(json!({})).unwrap();

@@ -45,7 +45,8 @@ fn body(host: &TestHost, position: usize) -> Value {
 
 /// A dataset with one offer, whose only rule permits `action`.
 fn dataset(id: &str, action: &str) -> Value {
-    json!({"@id": id, "hasPolicy": [{"@id": format!("offer-{id}"), "@type": "Offer", "permission": [{"action": action}]}]})
+    let offer = json!({"@id": format!("offer-{id}"), "@type": "Offer", "permission": [{"action": action}]});
+    json!({"@id": id, "hasPolicy": [offer]})
 }
 
 fn data_address() -> Value {

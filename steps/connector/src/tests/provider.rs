@@ -130,7 +130,7 @@ fn mock(path: &str, key_header: Option<&str>) -> Value {
         responder: Responder::Fixed(MockReply::new(200, json!({}))),
     };
     let address = mocks::register(&route).unwrap();
-    json!({"endpoint_id": "", "method": "POST", "path": path, "base_mock_url": address.base_url, "full_mock_url": address.url})
+    json!({"method": "POST", "path": path, "base_mock_url": address.base_url, "full_mock_url": address.url})
 }
 
 #[test]
@@ -177,7 +177,7 @@ fn retirement_passes_without_a_usable_reply() {
 
 #[test]
 fn a_service_stands_in_for_the_binding() {
-    let service = json!({
+    let mut service = json!({
         "name": "seller", "class": "connector_service", "base_url": "http://seller.test",
         "management_url": "http://seller.test/mgmt/v3", "dataspace_version": "saturn",
     });
@@ -187,4 +187,7 @@ fn a_service_stands_in_for_the_binding() {
     assert_eq!(request.url, "http://seller.test/mgmt/v3/assets/request");
     assert_eq!((request.service.as_deref(), request.header_value("x-api-key")), (Some("seller"), None));
     assert_eq!(request.json_body()["limit"], 1);
+
+    service["management_url"] = json!("http://seller.test/mgmt/v3/secrets?");
+    assert_eq!(host.run::<HealthCheck>(json!({"service": service})).unwrap_err().origin, Origin::Authoring);
 }
