@@ -1,1 +1,37 @@
 //! Keeps secrets out of every record.
+//!
+//! A [`Masker`] hides values that it was told of, in any of their usual encodings, and values that sit under a name
+//! that sounds like a credential. A [`Scrubber`] takes given credentials out of raw bytes.
+
+mod document;
+mod handle;
+mod known;
+mod masker;
+mod names;
+mod patterns;
+mod scrubber;
+mod spans;
+mod spellings;
+mod unescape;
+mod urls;
+
+use std::borrow::Cow;
+
+pub use handle::{handles, is_handle};
+pub use known::Source;
+pub use masker::Masker;
+pub use names::is_secret_name;
+pub use scrubber::Scrubber;
+
+/// What a record shows in place of a secret.
+pub const MASK: &str = "***";
+
+const TRUNCATION_MARK: &str = "...[truncated";
+
+/// Cuts long text, and marks the cut so that a [`Masker`] still knows the start of a secret before it.
+pub fn truncate(text: &str, max_chars: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(max_chars) {
+        Some((cut, _)) => format!("{}{TRUNCATION_MARK} {} chars]", &text[..cut], text[cut..].chars().count()).into(),
+        None => text.into(),
+    }
+}

@@ -1,0 +1,118 @@
+//! What a masker has been told, and what follows from it for one text or name.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use crate::patterns::Patterns;
+use crate::spans::{Spans, mask_text, without};
+use crate::spellings::spellings;
+use crate::{handles, names, urls};
+
+/// Where a secret comes from. That decides how short it may be, and what it may hide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// The operator's: keys of bindings, supplied secrets and sealed credentials. From 4 characters.
+    Operator,
+    /// The TCK's: secret literals, secret parameters and tokens. From 4 characters.
+    Declared,
+    /// A secret output that `hidden: false` may show. From 4 characters.
+    Revealable,
+    /// A hidden return, or an encoding of text that holds a secret. From 8 characters.
+    Hidden,
+}
+
+impl Source {
+    pub(crate) fn shortest(self) -> usize {
+        match self {
+            Source::Operator | Source::Declared | Source::Revealable => 4,
+            Source::Hidden => 8,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Known {
+    operator: Patterns,
+    tck: Patterns,
+    added: HashSet<(Source, String)>,
+    revealed: HashSet<String>,
+    header_names: Vec<String>,
+}
+
+impl Known {
+    pub fn add(&mut self, secret: &str, source: Source) {
+        if (source == Source::Revealable && self.is_revealed(secret)) || !self.added.insert((source, secret.to_owned()))
+        {
+            return;
+        }
+        let patterns = if source == Source::Operator { &mut self.operator } else { &mut self.tck };
+        spellings(secret, source.shortest()).iter().for_each(|spelling| patterns.insert(spelling));
+    }
+
+    pub fn reveal(&mut self, text: &str) {
+        self.revealed.insert(text.to_owned());
+        if self.added.remove(&(Source::Revealable, text.to_owned())) {
+            spellings(text, Source::Revealable.shortest()).iter().for_each(|spelling| self.tck.remove(spelling));
+        }
+    }
+
+    pub fn is_revealed(&self, text: &str) -> bool {
+        self.revealed.contains(text)
+    }
+
+    pub fn add_header_name(&mut self, name: &str) {
+        let name: String = names::folded(name).collect();
+        if !name.is_empty() && !self.header_names.contains(&name) {
+            self.header_names.push(name);
+        }
+    }
+
+    pub fn is_secret_name(&self, name: &str, holds_text: bool) -> bool {
+        names::announces_secret(name, holds_text) || self.is_key_header(name)
+    }
+
+    pub fn is_secret_header(&self, name: &str) -> bool {
+        names::announces_secret_header(name) || self.is_key_header(name)
+    }
+
+    fn is_key_header(&self, name: &str) -> bool {
+        self.header_names.iter().any(|known| name.len() >= known.len() && names::folded(name).eq(known.chars()))
+    }
+
+    pub fn contains_secret(&self, text: &str) -> bool {
+        !self.operator_spans(text).is_empty() || !self.tck_spans(text).is_empty()
+    }
+
+    pub fn operator_text<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        mask_text(text, self.operator_spans(text))
+    }
+
+    pub fn text<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        self.masked(text, self.tck_spans(text))
+    }
+
+    pub fn url<'t>(&self, url: &'t str) -> Cow<'t, str> {
+        self.masked(url, urls::origin(url).iter().flatten().fold(self.tck_spans(url), without))
+    }
+
+    /// Hides `spans`, the operator's secrets, and what a URL or a form names as secret.
+    fn masked<'t>(&self, text: &'t str, mut spans: Spans) -> Cow<'t, str> {
+        spans.extend(self.operator_spans(text));
+        spans.extend(urls::passwords(text));
+        let parameters = urls::secret_parameters(text, |name| self.is_secret_name(name, true));
+        spans.extend(parameters.into_iter().filter(|value| !self.is_revealed(&text[value.clone()])));
+        mask_text(text, spans)
+    }
+
+    fn operator_spans(&self, text: &str) -> Spans {
+        let mut spans = handles(text).collect();
+        self.operator.find(text.as_bytes(), &mut spans);
+        spans
+    }
+
+    fn tck_spans(&self, text: &str) -> Spans {
+        let mut spans = Spans::new();
+        self.tck.find(text.as_bytes(), &mut spans);
+        spans
+    }
+}

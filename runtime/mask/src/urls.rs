@@ -1,0 +1,63 @@
+//! The parts of URLs and forms that hold secrets.
+
+use std::ops::Range;
+
+use percent_encoding::percent_decode_str;
+
+/// The values of the parameters whose name `is_secret`, in a form or in any URL within `text`.
+pub(crate) fn secret_parameters(text: &str, is_secret: impl Fn(&str) -> bool) -> Vec<Range<usize>> {
+    let mut values: Vec<Range<usize>> = Vec::new();
+    if !text.contains('=') {
+        return values;
+    }
+    // A URL as an author wrote it may have spaces in its values; one quoted in a sentence ends at the first.
+    let is_url = origin(text).is_some();
+    let ends_value = |letter: char| matches!(letter, '&' | '#' | '\n') || (!is_url && ends_url(letter));
+    for (equals, _) in text.match_indices('=') {
+        if values.last().is_some_and(|value| equals < value.end) {
+            continue;
+        }
+        if parameter_name(&text[..equals]).is_some_and(|name| is_secret(&percent_decode_str(name).decode_utf8_lossy()))
+        {
+            let value = text[equals + 1..].split(ends_value).next().unwrap_or_default();
+            if !value.is_empty() {
+                values.push(equals + 1..equals + 1 + value.len());
+            }
+        }
+    }
+    values
+}
+
+fn parameter_name(before: &str) -> Option<&str> {
+    match before.rmatch_indices(|letter| matches!(letter, '?' | '&' | '#' | '=') || ends_url(letter)).next() {
+        Some((at, "?" | "&" | "#")) => Some(&before[at + 1..]),
+        Some(_) => None,
+        None => Some(before),
+    }
+}
+
+/// The passwords of the URLs within `text`.
+pub(crate) fn passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let schemes = text.contains('@').then(|| text.match_indices("://"));
+    schemes.into_iter().flatten().filter_map(|(at, separator)| {
+        let start = at + separator.len();
+        let (user_info, _) = authority(&text[start..]).rsplit_once('@')?;
+        Some(start + user_info.find(':')? + 1..start + user_info.len()).filter(|password| !password.is_empty())
+    })
+}
+
+/// The scheme with its `://`, and the host with its port, if `url` starts as a URL does.
+pub(crate) fn origin(url: &str) -> Option<[Range<usize>; 2]> {
+    let scheme = url.bytes().take_while(u8::is_ascii_alphanumeric).count();
+    let rest = url[scheme..].strip_prefix("://")?;
+    let (start, authority) = (url.len() - rest.len(), authority(rest));
+    Some([0..start, start + authority.rfind('@').map_or(0, |at| at + 1)..start + authority.len()])
+}
+
+fn authority(after_scheme: &str) -> &str {
+    after_scheme.split(|letter| matches!(letter, '/' | '\\' | '?' | '#') || ends_url(letter)).next().unwrap_or_default()
+}
+
+fn ends_url(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '"' | '<' | '>' | '`')
+}

@@ -1,0 +1,97 @@
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
+use testlab_contract::HANDLE_PREFIX;
+use testlab_mask::{Masker, Scrubber, Source, truncate};
+
+use crate::masker;
+
+#[test]
+fn each_source_has_a_shortest_secret() {
+    assert_eq!(masker(&["abc", "wxyz", "     "], Source::Declared).text("abc     wxyz"), "abc     ***");
+    assert_eq!(masker(&["1234567", "abcdefgh"], Source::Hidden).text("1234567 abcdefgh"), "1234567 ***");
+}
+
+#[test]
+fn every_usual_encoding_is_masked() {
+    let masker = masker(&[" a \"ü\"/b?>~ "], Source::Declared);
+    for spelling in [
+        "a \"ü\"/b?>~",
+        r#"a \"ü\"/b?>~"#,
+        r#"a \"\u00fc\"\/b?\u003e~"#,
+        "a%20%22%C3%BC%22%2Fb%3F%3E~",
+        "a%20%22%c3%bc%22/b?%3E%7E",
+        "a+%22%C3%BC%22%2Fb%3F%3E~",
+        "a &quot;&#252;&quot;&#x2F;b?&gt;~",
+        "YSAiw7wiL2I/Pn4=",
+        "YSAiw7wiL2I_Pn4",
+        "YSAiw7wiL2I%2FPn4%3D",
+    ] {
+        assert_eq!(masker.text(&format!("[{spelling}]")), "[***]", "{spelling}");
+    }
+}
+
+#[test]
+fn overlapping_secrets_leave_no_fragment() {
+    let masker = masker(&["abcdef", "defghi", "cdef", "xyxy"], Source::Declared);
+    assert_eq!(masker.text("<abcdefghi> <xyxyxy> <cdefcdef>"), "<***> <***> <******>");
+}
+
+#[test]
+fn the_start_of_a_secret_is_masked_before_a_truncation_mark() {
+    let masker = masker(&["0123456789abcdef"], Source::Declared);
+    assert_eq!(masker.text(&truncate("x 0123456789abcdef", 10)), "x ***...[truncated 8 chars]");
+    assert_eq!(masker.text(&truncate("x 0123456789abcdef", 9)), "x 0123456...[truncated 9 chars]");
+}
+
+#[test]
+fn keys_and_numbers_are_masked_and_no_member_is_lost() {
+    let masker = Masker::new();
+    masker.add_value(&json!({"pin": 4711, "words": ["first", "other"], "on": true}), Source::Declared);
+    let plain = json!({"a": 4711, "first": 1, "other": 2, "b": "true"});
+    assert_eq!(*masker.value(&plain), json!({"a": "***", "***": 1, "*** (3)": 2, "b": "true"}));
+    assert!(masker.contains_secret(&json!(["user:first"])) && !masker.contains_secret(&json!(["user"])));
+}
+
+#[test]
+fn a_tck_cannot_hide_a_method_or_an_origin() {
+    let masker = masker(&["POST", "http://hidden.test:81/path", "user"], Source::Declared);
+    assert_eq!(masker.operator_text("POST"), "POST");
+    assert_eq!(masker.url("http://hidden.test:81/path/POST"), "http://hidden.test:81***/***");
+    assert_eq!(masker.url("http://user@hidden.test/"), "http://***@hidden.test/");
+    masker.add("hidden", Source::Operator);
+    assert_eq!(masker.url("http://hidden.test/"), "http://***.test/");
+}
+
+#[test]
+fn handles_are_always_masked() {
+    let text = format!("Bearer {HANDLE_PREFIX}{}, {HANDLE_PREFIX}{}", "a1".repeat(16), "ü".repeat(17));
+    assert_eq!(Masker::new().operator_text(&text), format!("Bearer ***, {HANDLE_PREFIX}{}", "ü".repeat(17)));
+}
+
+#[test]
+fn a_value_with_nothing_to_hide_is_not_copied() {
+    let value = Arc::new(json!({"items": [{"id": 1, "url": "http://h/?a=b%20c"}]}));
+    assert!(Arc::ptr_eq(&value, &masker(&["absent"], Source::Operator).shared(&value)));
+}
+
+#[test]
+fn thousands_of_secrets_may_arrive_between_searches() {
+    let masker = Masker::new();
+    for number in 0..5000 {
+        masker.add(&format!("eyJhbGciOi.{number}.sig"), Source::Hidden);
+        assert_eq!(masker.text(&format!("eyJhbGciOi.{}.sig eyJhbGciOi.x", number / 2)), "*** eyJhbGciOi.x");
+    }
+}
+
+#[test]
+fn a_scrubber_finds_echoes_in_bytes_that_are_not_text() {
+    let scrubber = Scrubber::new(["key/0123456789"]);
+    let reply = b"\xff key/0123456789 key\\/0123456789 key%252F0123456789 6b65792f30313233343536373839 \xfe";
+    assert_eq!(*scrubber.scrub(reply), *b"\xff *** *** *** *** \xfe");
+    for user in ["a:", "ab:", "abc:"] {
+        let basic = BASE64_STANDARD.encode(format!("{user}key/0123456789"));
+        assert!(scrubber.scrub_text(&basic).len() <= 12, "{basic}");
+    }
+}
