@@ -1,1 +1,42 @@
-//! Values, paths, references, conditions and checks of the TCK language.
+//! The meaning of the TCK language: values, paths, references, conditions, checks and parameters.
+//!
+//! Nothing here does I/O, and nothing knows a step by name.
+
+mod cache;
+mod check;
+mod condition;
+mod contract;
+mod fields;
+mod handle;
+mod number;
+mod overlay;
+mod path;
+mod reference;
+mod regex;
+mod resolve;
+mod schema;
+mod shared;
+mod store;
+mod subject;
+mod suggest;
+mod text;
+mod value;
+
+pub use check::{
+    CHECK_USES, CheckError, CheckFault, CheckResult, Checker, Severity, check_faults, holds, operator_names,
+    severity_fault,
+};
+pub use condition::{Condition, Outcome};
+pub use contract::{SchemaFault, bind, binding_faults, conforms, join_faults};
+pub use fields::{OutputFields, UNIVERSAL_NAMES};
+pub use handle::{HandlePlace, find_handles};
+pub use overlay::Overlay;
+pub use path::{extract, get_path, path_root};
+pub use reference::{Reference, has_references, references, step_of, store_name, whole_reference};
+pub use resolve::{Found, ResolveError, Scope, resolve};
+pub use shared::{Hop, Shared};
+pub use store::{Declared, Store};
+pub use subject::{Request, Response, Subject};
+pub use suggest::{did_you_mean, suggestion, suggestion_or_list};
+pub use text::{lower, text};
+pub use value::{kind, same_value, truthy};

@@ -1,0 +1,123 @@
+//! What each operator means.
+
+use serde_json::Value;
+
+use crate::value::{kind, length};
+use crate::{lower, number, regex, same_value, suggestion_or_list, text, truthy};
+
+/// Whether the subject passes, or why subject and operand cannot be compared.
+pub(super) type Verdict = Result<bool, String>;
+
+pub(super) struct Operator {
+    pub name: &'static str,
+    /// The keys of `with` that it reads. Several are passed to `test` as a list.
+    pub operands: &'static [&'static str],
+    /// Completes "expected it to …".
+    pub wish: &'static str,
+    pub test: fn(subject: &Value, operand: &Value) -> Verdict,
+}
+
+const VALUE: &[&str] = &["value"];
+
+const fn operator(
+    name: &'static str,
+    operands: &'static [&'static str],
+    wish: &'static str,
+    test: fn(&Value, &Value) -> Verdict,
+) -> Operator {
+    Operator { name, operands, wish, test }
+}
+
+static OPERATORS: [Operator; 21] = [
+    operator("not_null", &[], "have a value", |a, _| Ok(!a.is_null())),
+    operator("is_null", &[], "be null", |a, _| Ok(a.is_null())),
+    operator("not_empty", &[], "be non-empty", |a, _| Ok(truthy(a))),
+    operator("equals", VALUE, "equal", |a, v| Ok(equals(a, v))),
+    operator("not_equals", VALUE, "differ from", |a, v| Ok(!equals(a, v))),
+    operator("contains", VALUE, "contain", |a, v| Ok(contains(a, v))),
+    operator("not_contains", VALUE, "be free of", |a, v| Ok(!contains(a, v))),
+    operator("is_in", VALUE, "occur in", |a, v| Ok(!a.is_null() && a != "" && lower(v).contains(&*lower(a)))),
+    operator("one_of", VALUE, "be one of", |a, v| Ok(one_of(a, v))),
+    operator("none_of", VALUE, "be none of", |a, v| Ok(!one_of(a, v))),
+    operator("has_key", VALUE, "have the key", has_key),
+    operator("not_has_key", VALUE, "lack the key", |a, v| Ok(!has_key(a, v)?)),
+    operator("matches_regex", VALUE, "match", |a, v| regex::search(&text(v), a.as_str().ok_or("only text can match")?)),
+    operator("gt", VALUE, "be above", |a, v| Ok(float(a)? > float(v)?)),
+    operator("gte", VALUE, "be at least", |a, v| Ok(float(a)? >= float(v)?)),
+    operator("lt", VALUE, "be below", |a, v| Ok(float(a)? < float(v)?)),
+    operator("lte", VALUE, "be at most", |a, v| Ok(float(a)? <= float(v)?)),
+    operator("between", &["min", "max"], "be within", between),
+    operator("length_equals", VALUE, "have the length", |a, v| Ok(measured(a)? == wanted_length(v)?)),
+    operator("length_gt", VALUE, "be longer than", |a, v| Ok(measured(a)? > wanted_length(v)?)),
+    operator("length_lt", VALUE, "be shorter than", |a, v| Ok(measured(a)? < wanted_length(v)?)),
+];
+
+pub fn operator_names() -> impl Iterator<Item = &'static str> {
+    OPERATORS.iter().map(|operator| operator.name)
+}
+
+impl Operator {
+    /// The error is a message with a remedy.
+    pub fn named(name: &str) -> Result<&'static Self, String> {
+        let known = OPERATORS.iter().find(|operator| operator.name == name);
+        known.ok_or_else(|| format!("`{name}` is not an operator{}", suggestion_or_list(name, operator_names())))
+    }
+
+    /// Its operand among a check's parameters. One that is missing is null.
+    pub fn operand(&self, with: &Value) -> Value {
+        match self.operands {
+            [] => Value::Null,
+            [key] => with[key].clone(),
+            keys => keys.iter().map(|key| with[key].clone()).collect(),
+        }
+    }
+
+    pub fn reads_keys(&self) -> bool {
+        self.name.ends_with("has_key")
+    }
+}
+
+fn equals(a: &Value, b: &Value) -> bool {
+    same_value(a, b)
+        || if a.is_boolean() || b.is_boolean() { lower(a).eq_ignore_ascii_case(&lower(b)) } else { text(a) == text(b) }
+}
+
+fn contains(subject: &Value, part: &Value) -> bool {
+    !subject.is_null() && text(subject).contains(&*text(part))
+}
+
+fn one_of(subject: &Value, choices: &Value) -> bool {
+    let choices = choices.as_array().map_or(std::slice::from_ref(choices), Vec::as_slice);
+    choices.iter().any(|choice| same_value(subject, choice))
+}
+
+fn has_key(subject: &Value, key: &Value) -> Verdict {
+    match (subject, key) {
+        (Value::Object(_), Value::Array(_) | Value::Object(_)) => Err(format!("{} cannot be a key", kind(key))),
+        (Value::Object(members), Value::String(key)) => Ok(members.contains_key(key)),
+        _ => Ok(false),
+    }
+}
+
+fn float(value: &Value) -> Result<f64, &'static str> {
+    number::to_float(value).ok_or("only numbers, booleans and numeric text can be compared")
+}
+
+fn between(subject: &Value, bounds: &Value) -> Verdict {
+    match bounds.as_array().map(Vec::as_slice) {
+        Some([min, max]) => Ok((float(min)?..=float(max)?).contains(&float(subject)?)),
+        _ => Err("the bounds must be `[min, max]`".to_owned()),
+    }
+}
+
+fn measured(subject: &Value) -> Result<f64, &'static str> {
+    length(subject).map(|length| length as f64).ok_or("only text, lists and objects have a length")
+}
+
+fn wanted_length(operand: &Value) -> Result<f64, &'static str> {
+    let length = match operand {
+        Value::String(text) => number::parse_integer(text).as_ref().map(number::float),
+        _ => number::to_float(operand),
+    };
+    length.filter(|length| length.is_finite()).map(f64::trunc).ok_or("a length must be an integer")
+}

@@ -1,0 +1,65 @@
+//! Integers of any size, floats, and text that spells a number.
+
+use serde_json::{Number, Value};
+
+/// The digits of a number that is written as an integer.
+pub(crate) fn integer_digits(number: &Number) -> Option<&str> {
+    match number.as_str() {
+        "-0" => Some("0"),
+        written => (!written.contains(['.', 'e', 'E'])).then_some(written),
+    }
+}
+
+/// The nearest float, which for a huge number is infinite.
+pub(crate) fn float(number: &Number) -> f64 {
+    number.as_str().parse().unwrap_or(f64::NAN)
+}
+
+/// The integer that has exactly the value of `float`.
+pub(crate) fn whole(float: f64) -> Option<Number> {
+    // Adding zero turns a negative zero into zero.
+    (float.fract() == 0.0).then(|| format!("{:.0}", float + 0.0).parse().ok())?
+}
+
+/// Compares exactly, so that two long integers do not pass for equal because their floats are.
+pub(crate) fn equal(a: &Number, b: &Number) -> bool {
+    let is_exactly = |number, digits| whole(float(number)).is_some_and(|whole| whole.as_str() == digits);
+    match (integer_digits(a), integer_digits(b)) {
+        (Some(a), Some(b)) => a == b,
+        (Some(digits), None) => is_exactly(b, digits),
+        (None, Some(digits)) => is_exactly(a, digits),
+        (None, None) => float(a) == float(b),
+    }
+}
+
+/// A number, a boolean or numeric text, as a float.
+pub(crate) fn to_float(value: &Value) -> Option<f64> {
+    match value {
+        Value::Number(number) => Some(float(number)),
+        Value::Bool(flag) => Some(f64::from(*flag)),
+        Value::String(text) => ungrouped(text)?.parse().ok(),
+        _ => None,
+    }
+}
+
+/// The integer that `text` spells, of any size.
+pub(crate) fn parse_integer(text: &str) -> Option<Number> {
+    let text = ungrouped(text)?;
+    let digits = text.strip_prefix(['+', '-']).unwrap_or(&text);
+    if digits.is_empty() || !digits.bytes().all(|digit| digit.is_ascii_digit()) {
+        return None;
+    }
+    match digits.trim_start_matches('0') {
+        "" => Some(0.into()),
+        digits if text.starts_with('-') => format!("-{digits}").parse().ok(),
+        digits => digits.parse().ok(),
+    }
+}
+
+/// Trimmed text less its underscores, each of which must stand between two digits.
+fn ungrouped(text: &str) -> Option<String> {
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    let grouped =
+        text.match_indices('_').all(|(at, _)| text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit));
+    grouped.then(|| text.trim().replace('_', ""))
+}

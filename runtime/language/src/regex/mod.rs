@@ -1,0 +1,45 @@
+//! Regular expressions in Python's dialect.
+
+mod escape;
+mod translate;
+
+use std::sync::Arc;
+
+use fancy_regex::{Regex, RegexBuilder};
+
+use crate::cache::Cache;
+
+const BACKTRACK_LIMIT: usize = 10_000_000;
+/// A counted Unicode class such as `\w{1,255}` needs more than the engine's default.
+const COMPILED_BYTES_LIMIT: usize = 32 << 20;
+
+static COMPILED: Cache<(String, bool), Regex> = Cache::new();
+
+/// Whether `pattern` matches somewhere in `text`. The error says why that cannot be told.
+pub(crate) fn search(pattern: &str, text: &str) -> Result<bool, String> {
+    run(&*compile(pattern, text.is_ascii())?, text)
+}
+
+/// For text that is all ASCII the classes need no Unicode tables, which take most of the time to compile.
+pub(crate) fn compile(pattern: &str, ascii_text: bool) -> Result<Arc<Regex>, String> {
+    COMPILED
+        .get_or_compile((pattern.to_owned(), ascii_text), || {
+            compile_as_written(&translate::translate(pattern, ascii_text)?)
+        })
+        .map_err(|reason| format!("the pattern is not valid: {reason}"))
+}
+
+/// Compiles a pattern in the engine's own dialect.
+pub(crate) fn compile_as_written(pattern: &str) -> Result<Regex, String> {
+    let built =
+        RegexBuilder::new(pattern).backtrack_limit(BACKTRACK_LIMIT).delegate_size_limit(COMPILED_BYTES_LIMIT).build();
+    built.map_err(|error| match error {
+        // The position would be one in the translated pattern.
+        fancy_regex::Error::ParseError(_, cause) => cause.to_string(),
+        other => other.to_string(),
+    })
+}
+
+pub(crate) fn run(regex: &Regex, text: &str) -> Result<bool, String> {
+    regex.is_match(text).map_err(|_| "the pattern backtracks too much on this text; simplify it".to_owned())
+}
