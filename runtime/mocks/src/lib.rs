@@ -1,1 +1,21 @@
-//! The mock server and its listeners.
+//! The mock server: what a system under test calls back, and the waits for those calls.
+//!
+//! One [`MockHub`] serves every run of a process. Each run has a [`RunMocks`], whose routes end with it.
+
+mod call;
+mod hub;
+mod listener;
+mod reply;
+mod route;
+mod run;
+mod server;
+mod wait;
+
+pub use call::InboundCall;
+pub use hub::MockHub;
+pub use listener::Arrival;
+pub use reply::MockReply;
+pub use route::{Address, Answer, Responder, Route};
+pub use run::RunMocks;
+pub use server::{Listeners, Server};
+pub use wait::Wait;

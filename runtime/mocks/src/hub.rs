@@ -1,0 +1,151 @@
+//! Finds the run that a call is for.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use axum::{Json, Router};
+use parking_lot::RwLock;
+use serde_json::json;
+use testlab_contract::Failure;
+
+use crate::reply::Encoded;
+use crate::route::RouteId;
+use crate::run::{Run, not_found};
+use crate::{InboundCall, RunMocks, Server};
+
+/// The mocks of every run in this process.
+#[derive(Clone)]
+pub struct MockHub {
+    runs: Arc<RwLock<HashMap<String, Family>>>,
+    max_body_bytes: usize,
+}
+
+/// A run and its lanes.
+struct Family {
+    run: Arc<Run>,
+    lanes: HashMap<usize, Arc<Run>>,
+}
+
+impl Family {
+    /// The run itself if it has the mock, else the lanes that do.
+    fn owners(&self, id: &RouteId) -> Vec<Arc<Run>> {
+        match self.run.mock(id) {
+            Some(_) => vec![self.run.clone()],
+            None => self.lanes.values().filter(|lane| lane.mock(id).is_some()).cloned().collect(),
+        }
+    }
+}
+
+impl MockHub {
+    /// A call with a body over `max_body_bytes` is refused.
+    pub fn new(max_body_bytes: u64) -> Self {
+        Self { runs: Arc::default(), max_body_bytes: usize::try_from(max_body_bytes).unwrap_or(usize::MAX) }
+    }
+
+    /// Starts the mocks of a run, whose URLs are published under `origin`.
+    pub fn open_run(&self, run_id: &str, origin: &str) -> Result<RunMocks, Failure> {
+        RunMocks::open(self.clone(), run_id, origin)
+    }
+
+    /// A router that takes every path for a mock's, to be the fallback of another.
+    pub fn router(&self) -> Router {
+        let hub = self.clone();
+        Router::new().fallback(async move |request: Request| hub.handle(request).await)
+    }
+
+    /// Serves the mocks and a health route on a port of their own.
+    pub fn listen(&self, host: IpAddr, port: u16) -> Result<Server, Failure> {
+        let health = async || Json(json!({"status": "ok", "version": env!("CARGO_PKG_VERSION")}));
+        Server::start(host, port, self.router().route("/testlab/health", get(health)))
+    }
+
+    /// Answers one call.
+    pub async fn handle(&self, request: Request) -> Response {
+        let (head, body) = request.into_parts();
+        let mut call = InboundCall::from_head(&head);
+        match self.route(&mut call) {
+            Ok(run) => run.serve(call, body, self.max_body_bytes).await,
+            Err(reply) => *reply,
+        }
+        .into_response()
+    }
+
+    /// Finds who answers `call`, and takes their prefix off its path.
+    fn route(&self, call: &mut InboundCall) -> Result<Arc<Run>, Box<Encoded>> {
+        let runs = self.runs.read();
+        let Some(family) = strip_segment(&mut call.path, "/runs/", |id| runs.get(id)) else {
+            return implied_run(&runs, call);
+        };
+        if let Some(lane) = strip_segment(&mut call.path, "/tests/", |number| family.lanes.get(&number.parse().ok()?)) {
+            return Ok(lane.clone());
+        }
+        let id = RouteId::of(call);
+        let owners = family.owners(&id);
+        if owners.is_empty() { Ok(family.run.clone()) } else { only_owner(&owners, &id) }
+    }
+
+    /// False if the id is taken.
+    pub(crate) fn insert_run(&self, run: Arc<Run>) -> bool {
+        let mut runs = self.runs.write();
+        let family = runs.entry(run.id.clone()).or_insert_with(|| Family { run: run.clone(), lanes: HashMap::new() });
+        Arc::ptr_eq(&family.run, &run)
+    }
+
+    pub(crate) fn insert_lane(&self, number: usize, lane: Arc<Run>) {
+        // What is replaced or removed may own a handle that takes this lock as it is dropped.
+        let replaced = self.runs.write().get_mut(&lane.id).and_then(|family| family.lanes.insert(number, lane));
+        drop(replaced);
+    }
+
+    pub(crate) fn remove(&self, run: &Arc<Run>) {
+        let mut runs = self.runs.write();
+        let Some(family) = runs.get_mut(&run.id) else { return };
+        family.lanes.retain(|_, lane| !Arc::ptr_eq(lane, run));
+        let removed = Arc::ptr_eq(&family.run, run).then(|| runs.remove(&run.id));
+        drop(runs);
+        drop(removed);
+    }
+}
+
+/// Takes `prefix` and the segment after it off `path`, if `find` knows that segment.
+fn strip_segment<T>(path: &mut String, prefix: &str, find: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+    let below = path.strip_prefix(prefix)?;
+    let (segment, rest) = below.find('/').map_or((below, "/"), |slash| below.split_at(slash));
+    let found = find(segment)?;
+    *path = rest.to_owned();
+    Some(found)
+}
+
+/// The one run that has a mock for a call with no prefix; of several, the one whose key the call carries.
+fn implied_run(runs: &HashMap<String, Family>, call: &mut InboundCall) -> Result<Arc<Run>, Box<Encoded>> {
+    if let Some(aliased) = call.path.strip_prefix("/testlab").filter(|rest| rest.starts_with("/callbacks/")) {
+        call.path = aliased.to_owned();
+    }
+    let id = RouteId::of(call);
+    let mut owners: Vec<_> = runs.values().flat_map(|family| family.owners(&id)).collect();
+    if owners.is_empty() {
+        if !runs.values().any(|family| family.run.is_held()) {
+            runs.values().for_each(|family| family.run.refuse_stray(call, runs.len() == 1));
+        }
+        return Err(not_found(&id).into());
+    }
+    if owners.len() > 1 {
+        owners.retain(|run| run.is_keyed(call));
+    }
+    only_owner(&owners, &id)
+}
+
+fn only_owner(owners: &[Arc<Run>], id: &RouteId) -> Result<Arc<Run>, Box<Encoded>> {
+    match owners {
+        [run] => Ok(run.clone()),
+        _ => {
+            let detail = format!("several runs or tests have the mock {id}. Call its full URL");
+            Err(Encoded::error(StatusCode::CONFLICT, detail).into())
+        }
+    }
+}

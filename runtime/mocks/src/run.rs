@@ -1,0 +1,232 @@
+//! The mocks of one run, and how a call to them is handled.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
+
+use axum::body::Body;
+use axum::http::StatusCode;
+use parking_lot::RwLock;
+use subtle::ConstantTimeEq;
+use testlab_contract::{Failure, code};
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use crate::listener::Listener;
+use crate::reply::Encoded;
+use crate::route::{Mock, RouteId, positive_duration};
+use crate::{Address, Arrival, InboundCall, MockHub, Route, Wait};
+
+/// Bounds what the mocks of one run keep in memory.
+const MAX_MOCK_BYTES: usize = 256 << 20;
+
+/// A run's handle on its mocks. They end when it is closed or dropped.
+pub struct RunMocks {
+    hub: MockHub,
+    run: Arc<Run>,
+    base_url: String,
+}
+
+/// The part of a run that the hub serves calls from.
+pub(crate) struct Run {
+    pub id: String,
+    key: String,
+    held: AtomicBool,
+    routes: RwLock<Routes>,
+    closed: CancellationToken,
+}
+
+#[derive(Default)]
+struct Routes {
+    mocks: HashMap<RouteId, Arc<Mock>>,
+    listeners: HashMap<RouteId, Arc<Listener>>,
+    bytes: usize,
+}
+
+impl RunMocks {
+    pub(crate) fn open(hub: MockHub, id: &str, origin: &str) -> Result<Self, Failure> {
+        let mut key = [0; 32];
+        getrandom::fill(&mut key)
+            .map_err(|error| Failure::engine(format!("no random mock key could be made: {error}")))?;
+        let run = Run::new(id, hex::encode(key), CancellationToken::new());
+        if !hub.insert_run(run.clone()) {
+            return Err(Failure::engine(format!("a run with the id {id} already has mocks")));
+        }
+        let origin = origin.trim_end_matches('/');
+        let names_run = Url::parse(origin).is_ok_and(|url| url.path().split('/').any(|segment| segment == id));
+        Ok(Self { hub, run, base_url: if names_run { origin.to_owned() } else { format!("{origin}/runs/{id}") } })
+    }
+
+    /// Separate mocks under `/tests/NUMBER`, with the same key, for one of several tests that run at once. They end
+    /// with the run at the latest, and take the place of an earlier lane with that number.
+    pub fn lane(&self, number: usize) -> Self {
+        let run = Run::new(&self.run.id, self.run.key.clone(), self.run.closed.child_token());
+        self.hub.insert_lane(number, run.clone());
+        Self { hub: self.hub.clone(), run, base_url: format!("{}/tests/{number}", self.base_url) }
+    }
+
+    /// The key that every mock of this run asks for, unless it is public.
+    pub fn key(&self) -> &str {
+        &self.run.key
+    }
+
+    pub fn base_url(&self) -> &str {
+        &self.base_url
+    }
+
+    /// Registering a method and path again replaces the reply.
+    pub fn register(&self, route: Route) -> Result<Address, Failure> {
+        let (id, path, listen) = (RouteId::new(&route.method, &route.path), route.path.clone(), route.listen);
+        let mock = Arc::new(Mock::new(route)?);
+        let mut routes = self.run.routes.write();
+        if self.run.closed.is_cancelled() {
+            return Err(Failure::engine("the run has ended, so it can have no more mocks"));
+        }
+        let bytes = routes.bytes - routes.mocks.get(&id).map_or(0, |replaced| replaced.size) + mock.size;
+        if bytes > MAX_MOCK_BYTES {
+            let message =
+                format!("the mocks of one run may hold {MAX_MOCK_BYTES} bytes. Register fewer or smaller ones");
+            return Err(Failure::authoring(message).with_code(code::LIMIT_EXCEEDED));
+        }
+        routes.bytes = bytes;
+        if listen {
+            routes.listeners.entry(id.clone()).or_default().rearm();
+        }
+        routes.mocks.insert(id, mock.clone());
+        Ok(self.address(&path, &mock))
+    }
+
+    pub fn find(&self, method: &str, path: &str) -> Option<Address> {
+        self.run.mock(&RouteId::new(method, path)).map(|mock| self.address(path, &mock))
+    }
+
+    fn address(&self, path: &str, mock: &Mock) -> Address {
+        Address {
+            base_url: self.base_url.clone(),
+            url: format!("{}{path}", self.base_url),
+            key_header: mock.key_header.clone(),
+            key: if mock.key_header.is_some() { self.run.key.clone() } else { String::new() },
+        }
+    }
+
+    /// While a run is held its mocks answer 404, and no call reaches a wait.
+    pub fn set_held(&self, held: bool) {
+        self.run.held.store(held, Ordering::SeqCst);
+    }
+
+    /// Opens a wait on a mock that listens.
+    pub fn wait(&self, method: &str, path: &str, timeout_s: f64) -> Result<Wait, Failure> {
+        let id = RouteId::new(method, path);
+        let listener = self.run.listener(&id).ok_or_else(|| {
+            Failure::authoring(format!("this run has no mock {id} to wait on. Register it in an earlier step"))
+        })?;
+        Ok(Wait::begin(listener, id, positive_duration(timeout_s)?))
+    }
+
+    /// Ends the run's mocks and the answers under way, and drops their callbacks.
+    pub fn close(&self) {
+        self.run.closed.cancel();
+        self.hub.remove(&self.run);
+        // A callback may own this handle, so it is dropped only after the lock is released.
+        let routes = std::mem::take(&mut *self.run.routes.write());
+        drop(routes);
+    }
+}
+
+impl Drop for RunMocks {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+impl Run {
+    fn new(id: &str, key: String, closed: CancellationToken) -> Arc<Self> {
+        Arc::new(Self { id: id.to_owned(), key, held: AtomicBool::new(false), routes: RwLock::default(), closed })
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.held.load(Ordering::SeqCst)
+    }
+
+    pub fn mock(&self, id: &RouteId) -> Option<Arc<Mock>> {
+        self.routes.read().mocks.get(id).cloned()
+    }
+
+    fn listener(&self, id: &RouteId) -> Option<Arc<Listener>> {
+        self.routes.read().listeners.get(id).cloned()
+    }
+
+    /// Whether any header of `call` holds this run's key.
+    pub fn is_keyed(&self, call: &InboundCall) -> bool {
+        call.headers.iter().any(|(_, value)| self.is_key(value))
+    }
+
+    fn is_key(&self, text: &str) -> bool {
+        text.as_bytes().ct_eq(self.key.as_bytes()).into()
+    }
+
+    /// Answers a call that was routed to this run.
+    pub async fn serve(self: Arc<Self>, mut call: InboundCall, body: Body, max_body_bytes: usize) -> Encoded {
+        let id = RouteId::of(&call);
+        let unreadable = call.read_body(body, max_body_bytes).await.err();
+        if self.is_held() {
+            return not_found(&id);
+        }
+        let Some(mock) = self.mock(&id) else {
+            self.refuse_stray(&call, true);
+            return not_found(&id);
+        };
+        let refusal = self.key_fault(&mock, &call).map(|reason| (StatusCode::UNAUTHORIZED, reason)).or(unreadable);
+        let received_at = SystemTime::now();
+        // A task of its own, so that the call reaches the listener even if the caller hangs up first.
+        let answering = tokio::spawn(async move {
+            let reply = match &refusal {
+                Some((status, reason)) => Encoded::error(*status, format!("the call was refused: {reason}")),
+                None => self.closed.run_until_cancelled(mock.reply_to(&call)).await.unwrap_or_else(|| not_found(&id)),
+            };
+            if let Some(listener) = self.listener(&id) {
+                let refused = refusal.map(|(_, reason)| reason);
+                listener.deliver(Arrival { call, received_at, response: reply.source.clone(), refused });
+            }
+            reply
+        });
+        answering.await.unwrap_or_else(|_| Encoded::error(StatusCode::INTERNAL_SERVER_ERROR, "the mock broke"))
+    }
+
+    fn key_fault(&self, mock: &Mock, call: &InboundCall) -> Option<String> {
+        let header = mock.key_header.as_ref()?;
+        match call.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(header)) {
+            Some((_, value)) if self.is_key(value) => None,
+            Some(_) => Some(format!("its header `{header}` does not hold this run's mock key")),
+            None => Some(format!("it lacks the header `{header}` with this run's mock key")),
+        }
+    }
+
+    /// Fails the open waits that a call to no mock was evidently meant for. Its path is evidence only if the call is
+    /// `surely_ours`.
+    pub fn refuse_stray(&self, call: &InboundCall, surely_ours: bool) {
+        let called = RouteId::of(call);
+        let is_keyed = self.is_keyed(call);
+        for (id, listener) in self.routes.read().listeners.iter().filter(|(_, listener)| listener.is_waiting()) {
+            let reason = if id.path == call.path && (surely_ours || is_keyed) {
+                format!("it used the method {}, not {}", call.method, id.method)
+            } else if is_keyed {
+                format!("it went to {called}, not to {id}")
+            } else {
+                continue;
+            };
+            let response = not_found(&called).source;
+            listener.deliver(Arrival {
+                call: call.clone(),
+                received_at: SystemTime::now(),
+                response,
+                refused: Some(reason),
+            });
+        }
+    }
+}
+
+pub(crate) fn not_found(id: &RouteId) -> Encoded {
+    Encoded::error(StatusCode::NOT_FOUND, format!("no mock answers {id}"))
+}
