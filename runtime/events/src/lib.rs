@@ -1,1 +1,25 @@
 //! The typed, masked record of a run.
+//!
+//! The player gives [`Event`]s to a [`Recorder`], which masks them, follows the checkpoints, builds the results and
+//! hands [`Record`]s to its [`Listener`]s. No listener ever sees an unmasked value.
+
+mod activity;
+mod check;
+mod checkpoint;
+mod event;
+mod record;
+mod recorder;
+mod result;
+mod subject;
+
+pub use activity::{
+    Activity, Choice, Endpoint, Exchange, Fields, InboundCall, Level, Presentation, Request, Response, Selection,
+    fields,
+};
+pub use check::{AssertionSummary, Check, Severity};
+pub use checkpoint::{CheckpointEntry, CheckpointState, CheckpointStatus, CheckpointTag, CheckpointUpdate};
+pub use event::{Changes, Control, Event, RunEnd, StepOutcome, TestEnd};
+pub use record::{Entry, Listener, Record, StepContext};
+pub use recorder::{BODY_CHARS, Recorder, cut};
+pub use result::{KEPT_EXCHANGES, RunResult, Span, StepResult, TEST_CANCELLED, TestResult, Verdict};
+pub use subject::{Component, ComponentSource, Keys, RunInfo, StepRef, TestInfo, inherited_keys};

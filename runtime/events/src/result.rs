@@ -1,0 +1,119 @@
+//! The masked results that the recorder builds.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use testlab_contract::Failure;
+use testlab_language::Shared;
+
+use crate::{AssertionSummary, Check, Exchange, RunInfo, StepRef, TestInfo};
+
+/// The code of a test, or of its open step, that was stopped before its end.
+pub const TEST_CANCELLED: &str = "TEST_CANCELLED";
+
+/// A step is never `Cancelled`, and a run never `Skipped`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Verdict {
+    Passed,
+    Failed,
+    Skipped,
+    Cancelled,
+}
+
+impl Verdict {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Verdict::Passed => "PASSED",
+            Verdict::Failed => "FAILED",
+            Verdict::Skipped => "SKIPPED",
+            Verdict::Cancelled => "CANCELLED",
+        }
+    }
+}
+
+/// When something started and finished.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub started_at: Timestamp,
+    pub finished_at: Timestamp,
+}
+
+impl Span {
+    pub fn seconds(&self) -> f64 {
+        self.microseconds() / 1e6
+    }
+
+    pub fn milliseconds(&self) -> f64 {
+        self.microseconds() / 1e3
+    }
+
+    fn microseconds(&self) -> f64 {
+        (self.finished_at.as_microsecond() - self.started_at.as_microsecond()).max(0) as f64
+    }
+}
+
+/// A top-level step.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StepResult {
+    pub step: Arc<StepRef>,
+    pub verdict: Verdict,
+    pub span: Span,
+    pub inputs: Option<Arc<Value>>,
+    pub output: Option<Arc<Value>>,
+    /// The call that its checks saw.
+    pub call: Option<Arc<Exchange>>,
+    /// Its latest [`KEPT_EXCHANGES`] calls, those of nested steps included.
+    pub exchanges: Vec<Arc<Exchange>>,
+    pub checks: Vec<Check>,
+    pub assertions: AssertionSummary,
+    pub failure: Option<Failure>,
+}
+
+/// A step that polls may make thousands of calls. Each is an event, and its result repeats only this many.
+pub const KEPT_EXCHANGES: usize = 100;
+
+impl StepResult {
+    /// What a summary needs: no values, no calls and only the checks that failed.
+    pub(crate) fn outline(&self) -> Self {
+        let failed = self.checks.iter().filter(|check| !check.passed);
+        let without_values =
+            |check: &Check| Check { expected: Shared::default(), actual: Shared::default(), ..check.clone() };
+        Self {
+            step: Arc::clone(&self.step),
+            inputs: None,
+            output: None,
+            call: None,
+            exchanges: Vec::new(),
+            checks: failed.map(without_values).collect(),
+            failure: self.failure.clone(),
+            ..*self
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TestResult {
+    pub test: Arc<TestInfo>,
+    pub verdict: Verdict,
+    pub span: Span,
+    /// The steps of all phases. Unless a listener [wants details](crate::Listener::wants_details), they have no
+    /// inputs, output or calls, and only their failed checks.
+    pub steps: Vec<Arc<StepResult>>,
+    pub assertions: AssertionSummary,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RunResult {
+    pub run: Arc<RunInfo>,
+    pub verdict: Verdict,
+    pub span: Span,
+    /// In manifest order.
+    pub tests: Vec<Arc<TestResult>>,
+    /// Why it failed.
+    pub error: Option<String>,
+    /// It failed before its first test.
+    pub refused: bool,
+}
