@@ -1,1 +1,19 @@
-//! Listeners of a run: console, transcript, trace and report files.
+//! What a run leaves behind.
+//!
+//! [`Console`] and [`Trace`] listen to a run's records, and a [`Terminal`] keeps the transcript. A [`RunReport`] is
+//! read from a trace alone, so a report made during a run and one made later are the same.
+
+mod console;
+pub mod document;
+mod files;
+mod policy;
+mod terminal;
+mod text;
+mod trace;
+
+pub use console::{Console, Header, Verbosity, checkpoint_list};
+pub use document::{Format, ReadError, RenderError, RunReport};
+pub use files::write_private;
+pub use terminal::{Prompt, Terminal};
+pub use text::escape;
+pub use trace::Trace;

@@ -1,0 +1,252 @@
+//! Folds a trace's events into a report.
+
+use jiff::Timestamp;
+use serde_json::Result;
+use testlab_events::{Component, Span};
+
+use super::wire::{self, Activity, End, Event, Maker, RunStart, StepEnd, StepStart, TestStart};
+use super::{
+    CallReport, ComponentReport, Denial, ErrorReport, Note, NoteKind, Payload, RunReport, Status, StepReport, Tck,
+    TestReport, Totals, curl,
+};
+use crate::policy;
+
+pub struct Assembly {
+    report: RunReport,
+    planned_tests: usize,
+    sequence: u64,
+    /// The first event that is not where it should be.
+    missing: Option<u64>,
+    end: Option<End>,
+}
+
+impl Assembly {
+    pub fn start(event: &Event) -> Result<Self> {
+        let start: RunStart = event.data()?;
+        let components = start.components.into_iter();
+        let report = RunReport {
+            format: "testlab-report/1",
+            run_id: start.run_id,
+            tck: Tck {
+                name: start.tck_name.unwrap_or_else(|| start.tck_id.clone()),
+                id: start.tck_id,
+                version: start.tck_version,
+            },
+            partial: start.partial,
+            network: start.network,
+            started_at: event.time,
+            finished_at: event.time,
+            components: components.map(|component| ComponentReport { component, ..Default::default() }).collect(),
+            ..RunReport::default()
+        };
+        Ok(Self { report, planned_tests: start.tests, sequence: 1, missing: None, end: None })
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.end.is_none()
+    }
+
+    /// Passes over a type that it does not know, which a later version may have added.
+    pub fn take(&mut self, event: &Event) -> Result<()> {
+        self.sequence += 1;
+        self.missing = self.missing.or((event.sequence != self.sequence).then_some(self.sequence));
+        self.report.finished_at = self.report.finished_at.max(event.time);
+        match event.kind.as_str() {
+            "tck.test.start" => self.start_test(event),
+            "tck.test.passed" => self.finish_test(event, Status::Passed),
+            "tck.test.failed" => self.finish_test(event, Status::Failed),
+            "tck.test.skipped" => self.finish_test(event, Status::Skipped),
+            "tck.test.step.start" => self.start_step(event),
+            "tck.test.step.passed" => self.finish_step(event, Status::Passed),
+            "tck.test.step.failed" => self.finish_step(event, Status::Failed),
+            "tck.test.step.skipped" => self.finish_step(event, Status::Skipped),
+            "tck.test.step.call" => self.call(event),
+            "tck.test.step.waiting" => self.note(event, NoteKind::Waiting),
+            "tck.test.step.received" => self.note(event, NoteKind::Received),
+            "tck.test.step.selected" => self.note(event, NoteKind::Selected),
+            "tck.test.step.denied" => self.denial(event),
+            "tck.component.log" => self.note(event, NoteKind::Log),
+            "tck.component.event" => self.note(event, NoteKind::Event),
+            "tck.end" => event.data().map(|end| self.end = Some(end)),
+            _ => Ok(()),
+        }
+    }
+
+    fn start_test(&mut self, event: &Event) -> Result<()> {
+        let TestStart { test_id: id, name } = event.data()?;
+        let (name, keys) = (name.unwrap_or_else(|| id.clone()), wire::keys(event.data)?);
+        self.report.tests.push(TestReport { id, name, keys, started_at: event.time, ..TestReport::default() });
+        Ok(())
+    }
+
+    fn finish_test(&mut self, event: &Event, status: Status) -> Result<()> {
+        let end: End = event.data()?;
+        if let Some(test) = self.open_test() {
+            test.status = end.status.filter(|status| *status == Status::Cancelled).unwrap_or(status);
+            (test.duration_ms, test.assertions) = (end.duration_ms, end.assertions);
+        }
+        Ok(())
+    }
+
+    fn start_step(&mut self, event: &Event) -> Result<()> {
+        let start: StepStart = event.data()?;
+        let step = StepReport {
+            id: start.step_id,
+            label: start.label.unwrap_or_else(|| scope(event).to_owned()),
+            name: start.name,
+            uses: event.source.clone(),
+            phase: start.phase,
+            index: start.index,
+            started_at: event.time,
+            inputs: start.inputs.map(Payload::excerpt),
+            ..StepReport::default()
+        };
+        if let Some(test) = self.open_test() {
+            test.steps.push(step);
+        }
+        Ok(())
+    }
+
+    fn finish_step(&mut self, event: &Event, status: Status) -> Result<()> {
+        let end: StepEnd = event.data()?;
+        let last = self.open_test().and_then(|test| test.steps.last_mut());
+        let Some(step) = last.filter(|step| step.status == Status::Unfinished) else { return Ok(()) };
+        (step.status, step.duration_ms, step.keys) = (status, end.duration_ms, wire::keys(event.data)?);
+        // By its end, a step's inputs may have turned out to be secret.
+        step.inputs = end.inputs.map(Payload::excerpt).or(step.inputs.take());
+        step.outputs = end.outputs.map(Payload::excerpt);
+        step.errors = end.errors.into_iter().map(explain).collect();
+        step.checks = end.validations.into_iter().map(wire::check).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    fn call(&mut self, event: &Event) -> Result<()> {
+        let call: Activity = event.data()?;
+        if let Some(maker) = &call.component {
+            self.component(maker).calls += 1;
+        }
+        let Some(step) = self.step_of(&call) else { return Ok(()) };
+        step.calls.push(CallReport {
+            step: call.label.unwrap_or_else(|| step.label.clone()),
+            component: call.component.map(|maker| maker.name),
+            started_at: call.started_at.unwrap_or(event.time),
+            curl: curl::command(&call.request),
+            request: call.request,
+            response: call.response,
+            error: call.errors.into_iter().next().map(|error| error.message),
+        });
+        Ok(())
+    }
+
+    fn denial(&mut self, event: &Event) -> Result<()> {
+        let denied: Activity = event.data()?;
+        let test = self.test_of(&denied).map(|test| test.id.clone()).unwrap_or_default();
+        if let (Some(maker), Some(ErrorReport { code, message, .. })) =
+            (&denied.component, denied.errors.first().cloned())
+        {
+            let (time, step) = (event.time, denied.label.unwrap_or_default());
+            self.component(maker).denials.push(Denial { time, test, step, target: denied.target, code, message });
+        }
+        self.note(event, NoteKind::Denied)
+    }
+
+    fn note(&mut self, event: &Event, kind: NoteKind) -> Result<()> {
+        let seen: Activity = event.data()?;
+        let Some(step) = self.step_of(&seen) else { return Ok(()) };
+        let maker = seen.component.map(|maker| maker.name);
+        let (component, text, payload) = match kind {
+            NoteKind::Waiting => (None, format!("for {} {}", seen.listener.method, seen.listener.url), None),
+            NoteKind::Received => {
+                let refused = seen.refused.map(|reason| format!(", refused: {reason}")).unwrap_or_default();
+                (None, format!("{} {}{refused}", seen.request.method, seen.request.url), seen.request.body)
+            }
+            NoteKind::Selected => (None, seen.value, None),
+            NoteKind::Denied => (None, format!("{} asked for {}", maker.unwrap_or_default(), seen.target), None),
+            NoteKind::Log => (maker, seen.text, None),
+            NoteKind::Event => (maker, seen.name, seen.payload.map(Payload::excerpt)),
+        };
+        step.notes.push(Note { time: event.time, kind, component, text, payload });
+        Ok(())
+    }
+
+    fn open_test(&mut self) -> Option<&mut TestReport> {
+        self.report.tests.last_mut().filter(|test| test.status == Status::Unfinished)
+    }
+
+    fn test_of(&mut self, activity: &Activity) -> Option<&mut TestReport> {
+        match activity.test_index {
+            Some(index) => self.report.tests.get_mut(index),
+            None => self.report.tests.last_mut(),
+        }
+    }
+
+    /// The top-level step in which the activity took place.
+    fn step_of(&mut self, activity: &Activity) -> Option<&mut StepReport> {
+        let mut place = activity.position.iter().flat_map(|position| position.split('/'));
+        let wanted = place.next().zip(place.next().and_then(|index| index.parse::<usize>().ok()));
+        let steps = &mut self.test_of(activity)?.steps;
+        steps.iter_mut().rfind(|step| wanted.is_none_or(|wanted| wanted == (&step.phase, step.index)))
+    }
+
+    fn component(&mut self, Maker { name, digest }: &Maker) -> &mut ComponentReport {
+        let components = &mut self.report.components;
+        let index = components.iter().position(|known| known.component.name == *name).unwrap_or_else(|| {
+            let component = Component { name: name.clone(), digest: digest.clone(), ..Component::default() };
+            components.push(ComponentReport { component, ..ComponentReport::default() });
+            components.len() - 1
+        });
+        &mut components[index]
+    }
+
+    pub fn finish(mut self) -> RunReport {
+        let report = &mut self.report;
+        report.duration_ms = milliseconds(report.started_at, report.finished_at);
+        for test in &mut report.tests {
+            report.assertions += test.assertions;
+            if test.status == Status::Unfinished {
+                test.duration_ms = milliseconds(test.started_at, report.finished_at);
+            }
+        }
+        report.totals = totals(&report.tests, self.planned_tests);
+        (self.report.status, self.report.error) = self.verdict();
+        self.report
+    }
+
+    /// A pass needs a whole trace that agrees with its last event.
+    fn verdict(&self) -> (Status, Option<String>) {
+        let unfinished = |reason: String| (Status::Unfinished, Some(reason));
+        let Some(end) = &self.end else {
+            return unfinished("the trace has no end: the run is under way, was killed, or its trace was cut".into());
+        };
+        let Totals { failed, unfinished: open, .. } = self.report.totals;
+        match (end.status, self.missing) {
+            (Some(status @ (Status::Failed | Status::Cancelled)), _) => {
+                (status, end.errors.first().map(|error| error.message.clone()))
+            }
+            (_, Some(sequence)) => unfinished(format!("event {sequence} of the trace is missing")),
+            (Some(Status::Passed), None) if failed + open == 0 => (Status::Passed, None),
+            _ => unfinished("the trace's end does not agree with its tests".into()),
+        }
+    }
+}
+
+fn totals(tests: &[TestReport], planned: usize) -> Totals {
+    let count = |status| tests.iter().filter(|test| test.status == status).count();
+    let (passed, skipped) = (count(Status::Passed), count(Status::Skipped));
+    let (tests, failed) = (planned.max(tests.len()), count(Status::Failed) + count(Status::Cancelled));
+    Totals { tests, passed, failed, skipped, unfinished: tests - passed - failed - skipped }
+}
+
+fn explain(error: ErrorReport) -> ErrorReport {
+    ErrorReport { explanation: policy::difference(&error.code, error.context.as_ref().map(|it| &it.0)), ..error }
+}
+
+/// The part of an event's id between the TCK's id and the type.
+fn scope<'a>(event: &'a Event) -> &'a str {
+    let without_ends = event.id.split_once('/').and_then(|(_, rest)| rest.rsplitn(3, '/').nth(2));
+    without_ends.unwrap_or(&event.id)
+}
+
+pub fn milliseconds(started_at: Timestamp, finished_at: Timestamp) -> f64 {
+    Span { started_at, finished_at }.milliseconds()
+}

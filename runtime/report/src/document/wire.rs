@@ -1,0 +1,179 @@
+//! The parts of a trace's events that a report reads.
+
+use indexmap::IndexMap;
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use testlab_events::{AssertionSummary, Component, Severity};
+
+use super::{CheckReport, ErrorReport, KeyValues, Payload, RequestReport, ResponseReport, Status};
+use crate::text::check_title;
+use crate::trace::{CLASHING_KEYS, HOST_MEMBERS};
+
+#[derive(Deserialize)]
+pub struct Event<'a> {
+    pub specversion: String,
+    pub id: String,
+    pub source: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub time: Timestamp,
+    pub sequence: u64,
+    #[serde(borrow)]
+    pub data: &'a RawValue,
+}
+
+impl<'a> Event<'a> {
+    pub fn data<T: Deserialize<'a>>(&self) -> serde_json::Result<T> {
+        serde_json::from_str(self.data.get())
+    }
+}
+
+#[derive(Deserialize)]
+pub struct RunStart {
+    pub tck_id: String,
+    pub run_id: String,
+    pub tck_name: Option<String>,
+    pub tck_version: Option<String>,
+    pub network: Option<String>,
+    #[serde(default)]
+    pub partial: bool,
+    #[serde(default)]
+    pub tests: usize,
+    #[serde(default)]
+    pub components: Vec<Component>,
+}
+
+/// The end of the run or of a test.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct End {
+    pub status: Option<Status>,
+    pub duration_ms: f64,
+    pub assertions: AssertionSummary,
+    pub errors: Vec<ErrorReport>,
+}
+
+#[derive(Deserialize)]
+pub struct TestStart {
+    pub test_id: String,
+    pub name: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct StepStart {
+    pub index: usize,
+    pub phase: String,
+    pub step_id: Option<String>,
+    pub label: Option<String>,
+    pub name: Option<String>,
+    pub inputs: Option<Payload>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct StepEnd<'a> {
+    pub duration_ms: f64,
+    pub inputs: Option<Payload>,
+    pub outputs: Option<Payload>,
+    pub errors: Vec<ErrorReport>,
+    #[serde(borrow)]
+    pub validations: Vec<&'a RawValue>,
+}
+
+/// Any event between a step's start and its verdict.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Activity {
+    pub test_index: Option<usize>,
+    pub position: Option<String>,
+    pub label: Option<String>,
+    pub component: Option<Maker>,
+    pub errors: Vec<ErrorReport>,
+    pub started_at: Option<Timestamp>,
+    pub request: RequestReport,
+    pub response: Option<ResponseReport>,
+    pub listener: Listener,
+    pub refused: Option<String>,
+    pub target: String,
+    pub value: String,
+    pub name: String,
+    pub text: String,
+    pub payload: Option<Payload>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Listener {
+    pub method: String,
+    pub url: String,
+}
+
+#[derive(Deserialize)]
+pub struct Maker {
+    pub name: String,
+    pub digest: String,
+}
+
+#[derive(Deserialize)]
+struct Validation {
+    source: String,
+    name: Option<String>,
+    component: Option<Maker>,
+    #[serde(default)]
+    field: String,
+    inputs: Demand,
+    outputs: Finding,
+    severity: Option<Severity>,
+    #[serde(default)]
+    step: Vec<String>,
+    #[serde(default)]
+    errors: Vec<CheckError>,
+}
+
+#[derive(Deserialize)]
+struct Demand {
+    assertion: String,
+    expected: Option<Payload>,
+}
+
+#[derive(Deserialize)]
+struct Finding {
+    actual: Option<Payload>,
+    passed: bool,
+}
+
+#[derive(Deserialize)]
+struct CheckError {
+    message: String,
+    severity: Severity,
+}
+
+pub fn check(raw: &RawValue) -> serde_json::Result<CheckReport> {
+    let check: Validation = serde_json::from_str(raw.get())?;
+    let (error, component) = (check.errors.into_iter().next(), check.component.map(|maker| maker.name));
+    let path = check.step.iter().map(String::as_str).collect();
+    Ok(CheckReport {
+        title: check_title(component.as_deref(), path, check.name.as_ref().unwrap_or(&check.source)),
+        name: check.name,
+        uses: check.source,
+        component,
+        step: check.step,
+        field: check.field,
+        assertion: check.inputs.assertion,
+        expected: check.inputs.expected,
+        actual: check.outputs.actual,
+        passed: check.outputs.passed,
+        severity: check.severity.or(error.as_ref().map(|error| error.severity)).unwrap_or_default(),
+        message: error.map(|error| error.message),
+        keys: keys(raw)?,
+    })
+}
+
+/// The members of `data` that extensions added.
+pub fn keys(data: &RawValue) -> serde_json::Result<KeyValues> {
+    let members: IndexMap<String, &RawValue> = serde_json::from_str(data.get())?;
+    let clashing = members.get(CLASHING_KEYS).map(|keys| serde_json::from_str::<KeyValues>(keys.get())).transpose()?;
+    let free = members.into_iter().filter(|(name, _)| !HOST_MEMBERS.contains(&name.as_str()));
+    Ok(free.map(|(name, raw)| (name, Payload::of(raw))).chain(clashing.into_iter().flatten()).collect())
+}

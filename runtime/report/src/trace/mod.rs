@@ -1,0 +1,113 @@
+//! The run as CloudEvents, one to a line.
+
+mod events;
+mod json;
+mod steps;
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use testlab_events::{Entry, Listener, Record};
+
+use self::events::CloudEvent;
+use self::json::{Json, Order, members};
+pub(crate) use self::steps::{CLASHING_KEYS, HOST_MEMBERS};
+use crate::files::{cannot_write, create_record};
+
+const WHAT: &str = "trace";
+pub(crate) const SPEC_VERSION: &str = "1.0";
+
+/// An ordinary event takes one write. A larger one streams through in pieces of this size, and is never held whole.
+const BUFFER_BYTES: usize = 256 * 1024;
+/// What the attributes around `data` take, besides the id, the source and the type.
+const ENVELOPE_BYTES: u64 = 120;
+
+/// Writes each record to the trace file as it comes.
+pub struct Trace {
+    /// `None` once a write has failed, since the file may then end in the middle of a line.
+    file: Option<BufWriter<File>>,
+    path: PathBuf,
+    tck_id: String,
+    /// How often each id has come up.
+    ids: HashMap<String, u32>,
+    bytes: u64,
+    limit_bytes: u64,
+}
+
+impl Trace {
+    /// Creates the file under `data_dir`. Past `limit_bytes` the run fails, and only its end is still written.
+    pub fn create(data_dir: &Path, run_id: &str, limit_bytes: u64) -> io::Result<Self> {
+        let (file, path) = create_record(WHAT, data_dir, run_id, "jsonl")?;
+        let file = Some(BufWriter::with_capacity(BUFFER_BYTES, file));
+        Ok(Self { file, path, tck_id: String::new(), ids: HashMap::new(), bytes: 0, limit_bytes })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The event's id, and the length of its data. An event that repeats an earlier one gains an `occurrence`.
+    fn identify(&mut self, event: &mut CloudEvent) -> io::Result<(String, u64)> {
+        let (id, bytes) = id_of(&self.tck_id, event)?;
+        let occurrence = self.ids.entry(id.clone()).or_default();
+        *occurrence = occurrence.saturating_add(1);
+        match &mut event.data {
+            Json::Object(data) if *occurrence > 1 => data.push(("occurrence", (*occurrence).into())),
+            _ => return Ok((id, bytes)),
+        }
+        id_of(&self.tck_id, event)
+    }
+
+    fn append(&mut self, line: &Json) -> io::Result<()> {
+        let Some(file) = &mut self.file else { return Ok(()) };
+        let written =
+            line.write(Order::AsGiven, &mut *file).and_then(|()| file.write_all(b"\n")).and_then(|()| file.flush());
+        written.map_err(|error| {
+            self.file = None;
+            cannot_write(WHAT, &self.path, &error)
+        })
+    }
+}
+
+impl Listener for Trace {
+    fn record(&mut self, record: &Record) -> io::Result<()> {
+        if let Entry::RunStarted(run) = &record.entry {
+            self.tck_id.clone_from(&run.tck_id);
+        }
+        let is_bound = matches!(record.entry, Entry::RunStarted(_) | Entry::RunFinished(_));
+        let Some(sequence) = record.sequence.filter(|_| is_bound || self.bytes <= self.limit_bytes) else {
+            return Ok(());
+        };
+        let mut event = CloudEvent::of(&record.entry);
+        let (id, data_bytes) = self.identify(&mut event)?;
+        let attributes = id.len() + event.source.len() + event.kind.len();
+        self.bytes = self.bytes.saturating_add(data_bytes + attributes as u64 + ENVELOPE_BYTES);
+        if is_bound || self.bytes <= self.limit_bytes {
+            self.append(&Json::Object(members![
+                "specversion": SPEC_VERSION,
+                "id": id,
+                "source": event.source,
+                "type": event.kind,
+                "time": record.time,
+                "sequence": sequence,
+                "data": event.data,
+            ]))?;
+        }
+        if self.bytes > self.limit_bytes && !matches!(record.entry, Entry::RunFinished(_)) {
+            let limit = self.limit_bytes;
+            return Err(io::Error::other(format!("the trace passed {limit} bytes; raise limits.run_trace_bytes")));
+        }
+        Ok(())
+    }
+}
+
+fn id_of(tck_id: &str, event: &CloudEvent) -> io::Result<(String, u64)> {
+    let mut hasher = BufWriter::new(blake2b_simd::Params::new().hash_length(6).to_state());
+    event.data.write(Order::Sorted, &mut hasher)?;
+    let hasher = hasher.into_inner().map_err(io::IntoInnerError::into_error)?;
+    let separator = if event.scope.is_empty() { "" } else { "/" };
+    let id = [tck_id, "/", &event.scope, separator, event.kind, "/", &hasher.finalize().to_hex()].concat();
+    Ok((id, hasher.count() as u64))
+}
