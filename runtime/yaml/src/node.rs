@@ -76,22 +76,6 @@ impl Node {
         }
     }
 
-    /// A value that comes from no file, with one span for all its parts.
-    pub fn from_value(value: &Value, span: Span) -> Self {
-        let entry = |value| Entry { key_span: span, value: Self::from_value(value, span), repeated: false };
-        let kind = match value {
-            Value::Null => Kind::Null,
-            Value::Bool(flag) => Kind::Bool(*flag),
-            Value::Number(number) => Kind::Number(number.clone()),
-            Value::String(text) => Kind::Text(text.clone()),
-            Value::Array(items) => Kind::List(items.iter().map(|item| Self::from_value(item, span)).collect()),
-            Value::Object(members) => {
-                Kind::Map(Arc::new(members.iter().map(|(key, value)| (key.clone(), entry(value))).collect()))
-            }
-        };
-        Self { span, kind }
-    }
-
     /// A member of a mapping.
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.as_map()?.get(key).map(|entry| &entry.value)

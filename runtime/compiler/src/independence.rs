@@ -1,0 +1,202 @@
+//! Whether tests can run side by side, each with a store of its own: none may read what an earlier one stores.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+use testlab_contract::{Nesting, Step, VariableUse};
+use testlab_language::{Condition, OutputFields, references, step_of, store_name};
+use testlab_yaml::{Node, Span};
+
+use crate::Source;
+use crate::diagnostic::Faults;
+use crate::manifest::Model;
+use crate::references::for_each_reference;
+use crate::steps::Written;
+
+/// What the tests so far store, and where each name is first stored.
+#[derive(Default)]
+pub(crate) struct Independence {
+    named: HashMap<String, String>,
+    /// A step that stores under a name which is worked out at run time.
+    computed: Option<String>,
+    /// A step whose output may have any member.
+    open: Option<String>,
+}
+
+/// What a test has surely stored by some point.
+#[derive(Clone, Default)]
+struct Own {
+    names: HashSet<String>,
+    has_open_output: bool,
+}
+
+/// How a step comes to read a name.
+#[derive(Clone, Copy, PartialEq)]
+enum Read {
+    /// The test names it, and so expects it to be there.
+    Written,
+    /// The step looks for it, and may do without.
+    Implied,
+}
+
+struct Walk<'a> {
+    others: &'a Independence,
+    stored: Independence,
+    own: Own,
+    file: &'a str,
+    model: &'a Model,
+    faults: &'a Faults,
+}
+
+impl Independence {
+    pub fn check_test(&mut self, file: &str, phases: &[Vec<Written<'_>>; 3], model: &Model, faults: &Faults) {
+        let mut walk = Walk { others: self, stored: Self::default(), own: Own::default(), file, model, faults };
+        phases.iter().flatten().for_each(|step| walk.step(step));
+        let Self { named, computed, open } = walk.stored;
+        for (name, place) in named {
+            self.named.entry(name).or_insert(place);
+        }
+        self.computed = self.computed.take().or(computed);
+        self.open = self.open.take().or(open);
+    }
+}
+
+impl Walk<'_> {
+    fn step(&mut self, step: &Written<'_>) {
+        let condition = step.condition.and_then(|text| Condition::parse(text).ok());
+        if let Some(name) = condition.as_ref().and_then(Condition::variable) {
+            self.read(name, step.fields.value_span("if"), Read::Written);
+        }
+        let may_be_skipped = condition.is_some_and(|condition| condition != Condition::Always);
+        self.scoped(may_be_skipped, |walk| walk.act(step));
+    }
+
+    /// What is stored in a part that may not run is not sure to be there afterwards.
+    fn scoped(&mut self, may_not_run: bool, part: impl FnOnce(&mut Self)) {
+        let before = may_not_run.then(|| self.own.clone());
+        part(self);
+        if let Some(before) = before {
+            self.own = before;
+        }
+    }
+
+    fn act(&mut self, step: &Written<'_>) {
+        let Some(action) = &step.action else { return };
+        let contract = action.contract();
+        let is_nested = |name: &String| step.nested.iter().any(|list| list.parameter == *name);
+        for (_, entry) in step.with.iter().flat_map(|with| with.map).filter(|(name, _)| !is_nested(name)) {
+            self.read_references(&entry.value);
+        }
+        self.read_by_contract(step, contract);
+        if let Source::Shipped { id } = &action.extension.source {
+            let components = self.model.components.iter().filter(|component| component.id == *id);
+            for name in components.flat_map(|component| &component.allow.variables) {
+                self.read(store_name(name), step.fields.value_span("uses"), Read::Implied);
+            }
+        }
+        for list in &step.nested {
+            self.scoped(list.nesting != Nesting::Retry, |walk| list.steps.iter().for_each(|step| walk.step(step)));
+        }
+        let place = format!("tests/{}:{}", self.file, step.fields.node.span.start.line);
+        // Only built-in steps store under bare names.
+        let is_built_in = action.extension.is_built_in();
+        if is_built_in {
+            self.store_by_contract(step, contract, &place);
+        }
+        step.checks.iter().filter_map(|check| check.with.as_ref()).for_each(|with| self.read_references(with.node));
+        step.returns.iter().filter(|_| is_built_in).for_each(|entry| self.store(entry.name, &place));
+    }
+
+    fn read_by_contract(&mut self, step: &Written<'_>, contract: &Step) {
+        let span = step.fields.value_span("uses");
+        for pattern in &contract.reads {
+            match pattern.strip_suffix('*') {
+                Some(prefix) => (self.others.named.keys())
+                    .filter(|name| name.starts_with(prefix))
+                    .for_each(|name| self.read(name, span, Read::Implied)),
+                None => self.read(pattern, span, Read::Implied),
+            }
+        }
+        for (name, marks) in &contract.parameters {
+            match (step.parameter(name), &marks.fallback) {
+                (None, Some(fallback)) => self.read(fallback, span, Read::Implied),
+                (Some(node), _) if marks.variable == Some(VariableUse::Read) => {
+                    literal(node).into_iter().for_each(|name| self.read(name, node.span, Read::Written));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn store_by_contract(&mut self, step: &Written<'_>, contract: &Step, place: &str) {
+        let output = OutputFields::of(&contract.output);
+        output
+            .names
+            .iter()
+            .copied()
+            .chain(contract.writes.iter().map(String::as_str))
+            .for_each(|name| self.store(name, place));
+        if output.open {
+            self.own.has_open_output = true;
+            self.stored.open.get_or_insert_with(|| place.to_owned());
+        }
+        let targets = contract.parameters.iter().filter(|(_, marks)| marks.variable == Some(VariableUse::Write));
+        for target in targets.filter_map(|(name, _)| step.parameter(name)) {
+            match literal(target) {
+                Some(name) => self.store(name, place),
+                None => self.stored.computed = Some(place.to_owned()),
+            }
+        }
+    }
+
+    fn store(&mut self, name: &str, place: &str) {
+        self.own.names.insert(name.to_owned());
+        self.stored.named.entry(name.to_owned()).or_insert_with(|| place.to_owned());
+    }
+
+    /// A template is resolved as it is read, so its references are read too.
+    fn read_references(&self, node: &Node) {
+        for_each_reference(node, &mut |found| {
+            let mut pending = vec![found.reference.name()];
+            let mut seen = HashSet::new();
+            while let Some(name) = pending.pop() {
+                if seen.insert(name) {
+                    self.read(name, found.span, Read::Written);
+                    self.model.template(name).into_iter().for_each(|template| referred_names(template, &mut pending));
+                }
+            }
+        });
+    }
+
+    fn read(&self, name: &str, span: Span, how: Read) {
+        let is_scoped =
+            step_of(name).is_some() || ["each.", "*.", "infrastructure."].iter().any(|root| name.starts_with(root));
+        if is_scoped || self.own.names.contains(name) {
+            return;
+        }
+        let is_plain = how == Read::Written && !name.contains('.');
+        let is_unexplained = is_plain && !self.own.has_open_output && !self.model.variables.contains_key(name);
+        let certain = self.others.named.get(name).map(|place| (place, "stores"));
+        let possible =
+            self.others.computed.as_ref().filter(|_| is_plain).or(self.others.open.as_ref().filter(|_| is_unexplained));
+        if let Some((place, stores)) = certain.or(possible.map(|place| (place, "may store"))) {
+            let remedy = "give this test its own value, or run without `--jobs`";
+            let message =
+                format!("the tests cannot run side by side: `{name}` is read here, and {place} {stores} it; {remedy}");
+            self.faults.fatal(span, message);
+        }
+    }
+}
+
+fn literal(node: &Node) -> Option<&str> {
+    node.as_str().filter(|text| references(text).next().is_none())
+}
+
+fn referred_names<'v>(value: &'v Value, names: &mut Vec<&'v str>) {
+    match value {
+        Value::String(text) => names.extend(references(text).map(|reference| reference.name())),
+        Value::Array(items) => items.iter().for_each(|item| referred_names(item, names)),
+        Value::Object(members) => members.values().for_each(|member| referred_names(member, names)),
+        _ => {}
+    }
+}

@@ -1,0 +1,112 @@
+//! Reads one test, from its own file or from the manifest's `preconditions`.
+
+use testlab_contract::{KeyPlace, Phase};
+use testlab_settings::Requirement;
+
+use crate::diagnostic::{Faults, Level};
+use crate::independence::Independence;
+use crate::keys::{self, KeyUses};
+use crate::manifest::header;
+use crate::plan::{Metadata, Test};
+use crate::shape::Fields;
+use crate::steps::{Context, PlannedPhases, Written, plan_phases, read_steps};
+
+const PRECONDITIONS: &str = "preconditions";
+
+/// Reads the tests of one TCK, in run order.
+pub(crate) struct TestReader<'a> {
+    pub context: Context<'a>,
+    pub key_uses: KeyUses,
+    /// Those of the tests so far, merged.
+    pub requirements: Vec<Requirement>,
+    /// Present if the tests are to run side by side.
+    pub independence: Option<Independence>,
+}
+
+impl TestReader<'_> {
+    /// `file` is its name under `tests/`, if it has one.
+    pub fn read_test(&mut self, fields: &Fields<'_>, file: Option<&str>) -> Test {
+        let vocabulary = self.context.vocabulary;
+        keys::check_known(fields, KeyPlace::Test, vocabulary);
+        fields.choice("kind", &[("test", ())]);
+        self.check_namespace(fields);
+        header::merge_requirements(&mut self.requirements, header::read_requirements(fields));
+        let id = header::read_id(fields, "a test's id").unwrap_or_default();
+        let test = Test {
+            file: file.map_or_else(|| id.clone(), str::to_owned),
+            id,
+            metadata: header::read_metadata(fields, false),
+            dataspace_version: header::read_release(fields),
+            keys: self.key_uses.read(fields, KeyPlace::Test, vocabulary, Level::Rule),
+            ..Test::default()
+        };
+        let phases = Phase::ALL.map(|phase| {
+            let key = phase.as_str();
+            if fields.map.contains_key(key) && fields.get(key).is_none() {
+                fields
+                    .faults
+                    .fatal(fields.key_span(key), format!("`{key}` is empty; list its steps, write `[]`, or remove it"));
+            }
+            read_steps(fields.list(key), vocabulary, fields.faults)
+        });
+        if let Some(independence) = &mut self.independence {
+            independence.check_test(&test.file, &phases, self.context.model, fields.faults);
+        }
+        let test = self.with_steps(test, &phases, fields.faults);
+        check_completeness(fields, &test);
+        test
+    }
+
+    pub fn read_preconditions(&mut self, manifest: &Fields<'_>) -> Option<Test> {
+        let steps = read_steps(manifest.list(PRECONDITIONS), self.context.vocabulary, manifest.faults);
+        if steps.is_empty() {
+            return None;
+        }
+        let metadata = Metadata { name: "Preconditions".to_owned(), ..self.context.model.metadata.clone() };
+        let test = Test {
+            file: PRECONDITIONS.to_owned(),
+            id: PRECONDITIONS.to_owned(),
+            metadata: Metadata { description: None, fields: Default::default(), ..metadata },
+            is_preconditions: true,
+            ..Test::default()
+        };
+        Some(self.with_steps(test, &[Vec::new(), steps, Vec::new()], manifest.faults))
+    }
+
+    fn with_steps(&mut self, test: Test, phases: &[Vec<Written<'_>>; 3], faults: &Faults) -> Test {
+        let PlannedPhases { steps: [setup, execution, teardown], checkpoints } =
+            plan_phases(phases, &test, self.context, &mut self.key_uses, faults);
+        Test { setup, execution, teardown, checkpoints, ..test }
+    }
+
+    fn check_namespace(&self, fields: &Fields<'_>) {
+        fields.expect(Level::Fatal, "namespace", "give the id of its TCK");
+        if let (Some(written), Some(wanted)) = (fields.text("namespace"), &self.context.model.namespace)
+            && written != wanted
+        {
+            let message = format!("the namespace `{written}` is not this TCK's; write `namespace: {wanted}`");
+            fields.faults.rule(fields.value_span("namespace"), message);
+        }
+    }
+}
+
+/// What the published syntax requires of a test, though tests without it have always run.
+fn check_completeness(fields: &Fields<'_>, test: &Test) {
+    fields.expect(Level::Strict, "kind", "add `kind: test`");
+    if let Some(metadata) =
+        fields.get("metadata").filter(|node| node.as_map().is_some() && node.get("version").is_none())
+    {
+        let message = "`metadata` has no `version`; add one, such as `version: \"1.0\"`".to_owned();
+        fields.faults.missing(Level::Strict, metadata.span, "version", message);
+    }
+    // A step that is not built in may add checks of its own.
+    let may_check = test.all_steps().any(|step| {
+        !step.checks.is_empty() || step.action.as_ref().map_or(true, |action| !action.extension.is_built_in())
+    });
+    if !fields.map.contains_key("execution") {
+        fields.expect(Level::Strict, "execution", "add the steps that test something");
+    } else if !may_check {
+        let message = "this test has no checks, so it passes whatever it is answered; add `validate` to a step";
+        fields.faults.add(Level::Strict, fields.key_span("execution"), message);
+    }
+}

@@ -1,0 +1,7 @@
+mod annotated;
+mod catalog;
+mod exports;
+mod plans;
+mod posted;
+mod rendering;
+mod support;
