@@ -1,0 +1,123 @@
+//! Requests, replies and the record of both.
+
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, SystemTime};
+
+use bytes::Bytes;
+use encoding_rs::{Encoding, UTF_8};
+use serde_json::Value;
+use testlab_contract::Failure;
+
+/// Names and values. A name may repeat.
+pub type Headers = Vec<(String, String)>;
+
+/// Is told of every exchange, in the order in which they end.
+pub type Recorder<'a> = &'a (dyn Fn(Exchange) + Send + Sync);
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub method: String,
+    pub url: String,
+    /// A value may be a credential handle, alone or after `Bearer `.
+    pub headers: Headers,
+    pub body: Option<Bytes>,
+    /// The service whose credentials are added.
+    pub service: Option<String>,
+    /// A request that carries a credential follows none.
+    pub follow_redirects: bool,
+    /// Bounds the wait for the reply's head, and for each part of its body.
+    pub timeout_s: Option<f64>,
+}
+
+impl Request {
+    /// A `GET` that follows redirects.
+    pub fn get(url: impl Into<String>) -> Self {
+        Self {
+            method: "GET".to_owned(),
+            url: url.into(),
+            headers: Vec::new(),
+            body: None,
+            service: None,
+            follow_redirects: true,
+            timeout_s: None,
+        }
+    }
+}
+
+/// What a server answered. Clones share the body and its decoded form.
+#[derive(Clone, Debug)]
+pub struct Reply {
+    pub status: u16,
+    /// Names are in lower case.
+    pub headers: Arc<Headers>,
+    /// After decompression.
+    pub body: Bytes,
+    pub url: String,
+    pub duration: Duration,
+    decoded: Arc<OnceLock<Arc<Value>>>,
+}
+
+impl Reply {
+    pub(crate) fn new(status: u16, headers: Headers, body: Bytes, url: String, duration: Duration) -> Self {
+        Self { status, headers: Arc::new(headers), body, url, duration, decoded: Arc::default() }
+    }
+
+    /// The last header of this name, in any case.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().rfind(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    /// The body as [`decode_body`] reads it. It is parsed only once.
+    pub fn decoded(&self) -> Arc<Value> {
+        self.decoded.get_or_init(|| Arc::new(decode_body(self.header("content-type"), &self.body))).clone()
+    }
+}
+
+/// One request and what came of it. It holds handles, never credentials.
+#[derive(Clone, Debug)]
+pub struct Exchange {
+    pub method: String,
+    /// As sent, or as written if it does not parse.
+    pub url: String,
+    pub headers: Headers,
+    pub body: Option<Bytes>,
+    pub started_at: SystemTime,
+    pub outcome: Result<Reply, Failure>,
+}
+
+/// JSON if the content type starts with `application/json` and the body parses; else text in the named charset.
+pub fn decode_body(content_type: Option<&str>, body: &[u8]) -> Value {
+    let content_type = content_type.unwrap_or_default();
+    let media = content_type.parse::<mime::Mime>().ok();
+    let charset = media.as_ref().and_then(|media| media.get_param(mime::CHARSET));
+    let encoding = charset.and_then(|label| Encoding::for_label(label.as_str().as_bytes())).unwrap_or(UTF_8);
+    let (text, _, _) = encoding.decode(body);
+    if content_type.starts_with("application/json")
+        && let Ok(value) = serde_json::from_str(&text)
+    {
+        return value;
+    }
+    Value::String(text.into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_valid_json_with_the_json_type_is_parsed() {
+        assert_eq!(decode_body(Some("application/json; charset=utf-8"), "[1, \"ü\"]".as_bytes()), json!([1, "ü"]));
+        assert_eq!(decode_body(Some("application/json"), b"\xEF\xBB\xBFnull"), Value::Null);
+        assert_eq!(decode_body(Some("application/ld+json"), b"{}"), json!("{}"));
+        assert_eq!(decode_body(Some("application/json"), b"{\"a\": "), json!("{\"a\": "));
+        assert_eq!(decode_body(None, b""), json!(""));
+    }
+
+    #[test]
+    fn text_follows_its_charset() {
+        assert_eq!(decode_body(Some("text/plain; charset=iso-8859-1"), b"gr\xF6\xDFe"), json!("größe"));
+        assert_eq!(decode_body(Some("text/plain; charset=unheard-of"), b"A\xFFB"), json!("A\u{FFFD}B"));
+    }
+}

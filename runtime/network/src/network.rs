@@ -1,0 +1,60 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use testlab_contract::Failure;
+
+use crate::origin::Origin;
+use crate::policy::Policy;
+use crate::send::Services;
+use crate::{Caller, Config, Grant, Source, Transport, Vault};
+
+/// All that one run may reach, and the credentials that it does so with.
+pub struct Network {
+    pub(crate) transport: Arc<Transport>,
+    pub(crate) policy: Policy,
+    pub(crate) vault: Vault,
+    pub(crate) services: Services,
+    pub(crate) resource_prefix: String,
+    pub(crate) default_timeout: Duration,
+    pub(crate) reply_limit: u64,
+}
+
+impl Network {
+    /// Fails if an entry of the setting `allow` is no target.
+    pub fn new(config: Config<'_>) -> Result<Self, Failure> {
+        let policy = Policy::new(&config)?;
+        let vault = Vault::new(config.bindings, &config.settings.credential_release, config.masker);
+        Ok(Self {
+            transport: config.transport,
+            policy,
+            services: Services::new(config.services, &vault),
+            vault,
+            resource_prefix: config.resource_prefix,
+            default_timeout: Duration::try_from_secs_f64(config.settings.default_timeout_s)
+                .map_err(|_| Failure::infrastructure("the setting `default_timeout_s` must be a positive number"))?,
+            reply_limit: config.settings.limits.reply_bytes,
+        })
+    }
+
+    /// Whether `url` may be handed to a connector, which would call it on the run's behalf.
+    pub fn permit_relay(&self, caller: Caller<'_>, url: &str) -> Result<(), Failure> {
+        if let Some(origin) = Origin::parse(url) {
+            self.transport.check(&origin)?;
+        }
+        self.policy.permit_relay(caller, url)
+    }
+
+    /// Adds the origin of `url` to the target `dataplanes`, if the engine's connector is what `answered_by` names.
+    pub fn declare_dataplane(&self, url: &str, answered_by: &str) {
+        self.policy.declare_dataplane(url, answered_by);
+    }
+
+    /// Resolves a component's `allow.http`.
+    pub fn grant(&self, component: &str, source: Source, targets: &[String]) -> Result<Grant, Failure> {
+        self.policy.grant(component, source, targets)
+    }
+
+    pub fn vault(&self) -> &Vault {
+        &self.vault
+    }
+}

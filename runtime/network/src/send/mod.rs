@@ -1,0 +1,131 @@
+//! Takes a request through every check, one hop at a time.
+
+mod cookies;
+mod headers;
+mod hop;
+mod services;
+
+use std::time::{Duration, SystemTime};
+
+use http::Method;
+use testlab_contract::Failure;
+
+pub use self::cookies::Cookies;
+pub(crate) use self::services::Services;
+
+use self::hop::Hop;
+use crate::transport::{Bounds, receive, transport_failure};
+use crate::{Caller, Exchange, Mode, Network, Recorder, Reply, Request};
+
+const MAX_REDIRECTS: usize = 20;
+
+/// A body may take this many timeouts to arrive, or the default timeout if that is shorter.
+const TIMEOUTS_PER_BODY: u32 = 10;
+
+impl Network {
+    /// Sends `request` if `caller` may, and tells `record` of every hop, token fetch and refusal. A request that is
+    /// dropped on its way is recorded too. Any status is a reply.
+    pub async fn send(
+        &self,
+        mut caller: Caller<'_>,
+        mut request: Request,
+        cookies: &Cookies,
+        record: Recorder<'_>,
+    ) -> Result<Reply, Failure> {
+        let mut redirects = 0;
+        loop {
+            let mut entry = Entry { request, started_at: SystemTime::now(), outcome: None, record };
+            let outcome = self.send_once(caller, &mut entry.request, cookies, record).await;
+            entry.outcome = Some(outcome.as_ref().map(|(_, reply)| reply.clone()).map_err(Failure::clone));
+            let (hop, reply) = outcome?;
+            let Some(next) = hop.redirected(&entry.request, &reply) else { return Ok(reply) };
+            if redirects == MAX_REDIRECTS {
+                let failure = transport_failure(hop, format!("it is still redirected after {MAX_REDIRECTS} redirects"));
+                entry.outcome = Some(Err(failure.clone()));
+                return Err(failure);
+            }
+            (request, caller, redirects) = (next, caller.without_management(), redirects + 1);
+        }
+    }
+
+    /// Leaves `request` as it is to be recorded.
+    async fn send_once(
+        &self,
+        caller: Caller<'_>,
+        request: &mut Request,
+        cookies: &Cookies,
+        record: Recorder<'_>,
+    ) -> Result<(Hop, Reply), Failure> {
+        // Ids go into management paths as a test wrote them, so one that climbs could lead anywhere in that API.
+        let climbs = self.policy.mode == Mode::Strict && caller.manages() && hop::climbs(&request.url);
+        let caller = if climbs { caller.without_management() } else { caller };
+        let mut hop = Hop::parse(request, caller)?;
+        let bounds = self.bounds(request.timeout_s)?;
+        self.permit(caller, &hop, request)?;
+        if let Some(service) = request.service.clone() {
+            self.authorize(caller, &service, &hop.origin, request, record).await?;
+        }
+        hop.own_headers = request.headers.clone();
+        cookies.add_to(&mut request.headers, &hop.url);
+        let headers = headers::for_the_wire(request, &hop, caller, &self.vault)?;
+
+        let client = self.transport.client(&hop.origin, self.policy.is_trusted(&hop.origin))?;
+        let mut outgoing = client.request(hop.method.clone(), hop.url.clone()).headers(headers);
+        if let Some(body) = &request.body {
+            outgoing = outgoing.body(body.clone());
+        }
+        let reply = receive(outgoing, &request.url, bounds, &hop).await?;
+        // Cookies and the next hop come from the scrubbed reply, so that neither carries an echo elsewhere.
+        let reply = if caller.is_component() { self.vault.scrub_reply(reply) } else { reply };
+        cookies.keep(&reply, &hop.url);
+        Ok((hop, reply))
+    }
+
+    fn permit(&self, caller: Caller<'_>, hop: &Hop, request: &Request) -> Result<(), Failure> {
+        self.transport.check(&hop.origin)?;
+        self.policy.permit(caller, &hop.url, &hop.origin)?;
+        let body = request.body.as_deref().unwrap_or_default();
+        let mut texts = body.utf8_chunks().map(|chunk| chunk.valid()).chain([request.url.as_str()]);
+        if let Some(credential) = texts.find_map(|text| self.vault.handle_within(text)) {
+            return Err(credential.misuse());
+        }
+        if hop.method == Method::POST && !caller.manages() {
+            self.policy.guard_creation(&hop.url, &hop.origin, body, &self.resource_prefix)?;
+        }
+        Ok(())
+    }
+
+    fn bounds(&self, timeout_s: Option<f64>) -> Result<Bounds, Failure> {
+        let silence = match timeout_s {
+            None => self.default_timeout,
+            Some(seconds) if seconds > 0.0 => Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX),
+            Some(seconds) => {
+                return Err(Failure::authoring(format!("a timeout must be above 0 seconds, not {seconds}")));
+            }
+        };
+        let body_time = silence.saturating_mul(TIMEOUTS_PER_BODY).min(self.default_timeout).max(silence);
+        Ok(Bounds { silence, body_time, body_bytes: self.reply_limit })
+    }
+}
+
+/// Records a hop when it is dropped, so that a step that is cut short cannot hide a request.
+struct Entry<'a> {
+    request: Request,
+    started_at: SystemTime,
+    outcome: Option<Result<Reply, Failure>>,
+    record: Recorder<'a>,
+}
+
+impl Drop for Entry<'_> {
+    fn drop(&mut self) {
+        let abandoned = || Err(transport_failure("the request", "its step ended before the reply came"));
+        (self.record)(Exchange {
+            method: std::mem::take(&mut self.request.method),
+            url: std::mem::take(&mut self.request.url),
+            headers: std::mem::take(&mut self.request.headers),
+            body: self.request.body.take(),
+            started_at: self.started_at,
+            outcome: self.outcome.take().unwrap_or_else(abandoned),
+        });
+    }
+}

@@ -1,0 +1,155 @@
+//! The credentials of a TCK's services.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use serde_json::Value;
+use testlab_contract::Failure;
+use testlab_mask::MASK;
+use tokio::sync::Mutex;
+use url::form_urlencoded;
+
+use crate::origin::Origin;
+use crate::vault::origin_mismatch;
+use crate::{Auth, Caller, Cookies, Exchange, Network, Recorder, Reply, Request, Service, Vault};
+
+/// A token is renewed once this share of its life has passed, so that it does not expire on its way.
+const USABLE_LIFE: f64 = 0.9;
+
+pub(crate) struct Services(HashMap<String, Credentials>);
+
+enum Credentials {
+    None,
+    Key { header: String, handle: String },
+    Client(Client),
+}
+
+/// An OAuth2 client.
+struct Client {
+    service: String,
+    origin: Option<Origin>,
+    token_url: String,
+    id: String,
+    secret: String,
+    token: Mutex<Option<Token>>,
+}
+
+struct Token {
+    handle: String,
+    renew_at: Option<Instant>,
+}
+
+impl Services {
+    pub fn new(services: Vec<Service>, vault: &Vault) -> Self {
+        let sealed = services.into_iter().map(|Service { name, base_url, auth, .. }| {
+            let origin = Origin::parse(&base_url);
+            let credentials = match auth {
+                Auth::None => Credentials::None,
+                Auth::ApiKey { header, key } => Credentials::Key {
+                    header,
+                    handle: vault.seal_for_service(format!("services.{name}.api_key"), &key, origin),
+                },
+                Auth::OAuth2 { token_url, client_id: id, client_secret: secret } => {
+                    // Never sent as a header, but masked and scrubbed like the rest.
+                    vault.seal_for_service(format!("services.{name}.client_secret"), &secret, None);
+                    Credentials::Client(Client {
+                        service: name.clone(),
+                        origin,
+                        token_url,
+                        id,
+                        secret,
+                        token: Mutex::default(),
+                    })
+                }
+            };
+            (name, credentials)
+        });
+        Self(sealed.collect())
+    }
+}
+
+impl Client {
+    fn token_name(&self) -> String {
+        format!("services.{}.access_token", self.service)
+    }
+
+    fn form(&self, secret: &str) -> Bytes {
+        let fields = [("grant_type", "client_credentials"), ("client_id", &self.id), ("client_secret", secret)];
+        form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish().into()
+    }
+
+    fn seal_token(&self, reply: &Reply, vault: &Vault) -> Option<Token> {
+        let answer: Value = serde_json::from_slice(&reply.body).ok().filter(|_| (200..300).contains(&reply.status))?;
+        let value = answer.get("access_token")?.as_str().filter(|token| !token.is_empty())?;
+        let life = answer.get("expires_in").and_then(|life| life.as_f64().or_else(|| life.as_str()?.parse().ok()));
+        let usable = life.and_then(|seconds| Duration::try_from_secs_f64(seconds.max(0.0) * USABLE_LIFE).ok());
+        Some(Token {
+            handle: vault.seal_for_service(self.token_name(), value, self.origin.clone()),
+            renew_at: usable.and_then(|usable| Instant::now().checked_add(usable)),
+        })
+    }
+}
+
+impl Network {
+    /// Adds the handle of the service's credential to `request`, which goes to `target`.
+    pub(super) async fn authorize(
+        &self,
+        caller: Caller<'_>,
+        service: &str,
+        target: &Origin,
+        request: &mut Request,
+        record: Recorder<'_>,
+    ) -> Result<(), Failure> {
+        self.policy.permit_service(caller, service)?;
+        let (name, value) = match self.services.0.get(service) {
+            None => {
+                return Err(Failure::authoring(format!(
+                    "there is no service `{service}`. Declare it under `env.services`"
+                )));
+            }
+            Some(Credentials::None) => return Ok(()),
+            Some(Credentials::Key { header, handle }) => (header.as_str(), handle.clone()),
+            Some(Credentials::Client(client)) if client.origin.as_ref() != Some(target) => {
+                return Err(origin_mismatch(&client.token_name(), client.origin.as_ref(), target));
+            }
+            Some(Credentials::Client(client)) => {
+                ("Authorization", format!("Bearer {}", self.token(client, request.timeout_s, record).await?))
+            }
+        };
+        request.headers.retain(|(own, _)| !own.eq_ignore_ascii_case(name));
+        request.headers.push((name.to_owned(), value));
+        Ok(())
+    }
+
+    async fn token(&self, client: &Client, timeout_s: Option<f64>, record: Recorder<'_>) -> Result<String, Failure> {
+        let mut kept = client.token.lock().await;
+        if let Some(token) = kept.as_ref().filter(|token| token.renew_at.is_none_or(|time| Instant::now() < time)) {
+            return Ok(token.handle.clone());
+        }
+        let request = Request {
+            method: "POST".to_owned(),
+            headers: vec![("Content-Type".to_owned(), "application/x-www-form-urlencoded".to_owned())],
+            body: Some(client.form(&client.secret)),
+            follow_redirects: false,
+            timeout_s,
+            ..Request::get(&client.token_url)
+        };
+        let record_without_secrets = |exchange: Exchange| {
+            let outcome = exchange.outcome.map(|reply| {
+                client.seal_token(&reply, &self.vault);
+                self.vault.scrub_reply(reply)
+            });
+            record(Exchange { body: Some(client.form(MASK)), outcome, ..exchange });
+        };
+        let reply = Box::pin(self.send(Caller::Host, request, &Cookies::default(), &record_without_secrets)).await?;
+        let token = client.seal_token(&reply, &self.vault).ok_or_else(|| {
+            Failure::infrastructure(format!(
+                "the token endpoint of the service `{}` answered with status {} and no `access_token`. Check its \
+                 `token_url`, `client_id` and `client_secret`",
+                client.service, reply.status
+            ))
+        })?;
+        Ok(kept.insert(token).handle.clone())
+    }
+}

@@ -1,0 +1,129 @@
+//! Connections, and the check of where each one really goes.
+
+mod deny;
+mod receive;
+mod tls;
+
+use std::collections::HashMap;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use hyper_util::client::proxy::matcher::{Intercept, Matcher};
+use parking_lot::Mutex;
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use reqwest::{Client, Proxy, redirect, retry};
+use testlab_contract::Failure;
+use testlab_settings::Settings;
+
+pub(crate) use self::receive::{Bounds, receive, transport_failure};
+
+use self::deny::DenyList;
+use self::tls::Tls;
+use crate::origin::Origin;
+
+/// Below the five seconds after which common servers close an idle connection, as a request is never sent twice.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
+
+/// The HTTP clients for one set of settings. Runs that share it share its connections.
+pub struct Transport {
+    deny: Arc<DenyList>,
+    tls: Tls,
+    proxies: Matcher,
+    clients: Mutex<HashMap<Profile, Client>>,
+}
+
+/// What sets one client apart from another. A pooled connection was checked under the same profile when it was made.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Profile {
+    tls: bool,
+    client_certificate: bool,
+    proxied: bool,
+    /// A resolver is not told the port, so a port that `deny` singles out has a client of its own.
+    port: Option<u16>,
+}
+
+impl Transport {
+    /// Reads `deny`, the TLS files and the proxy variables. Clients are built when a request needs them.
+    pub fn new(settings: &Settings) -> Result<Arc<Self>, Failure> {
+        Self::with_proxies(settings, Matcher::from_env())
+    }
+
+    /// As [`new`](Self::new), with proxies that do not come from the environment.
+    pub fn with_proxies(settings: &Settings, proxies: Matcher) -> Result<Arc<Self>, Failure> {
+        let deny = Arc::new(DenyList::parse(&settings.deny)?);
+        Ok(Arc::new(Self { deny, tls: Tls::load(settings)?, proxies, clients: Mutex::default() }))
+    }
+
+    /// Judges an origin before DNS. What a name resolves to is judged when a connection is made.
+    pub(crate) fn check(&self, origin: &Origin) -> Result<(), Failure> {
+        self.deny.check(origin)
+    }
+
+    /// The client for `origin`. Only a `trusted` origin is shown the client certificate.
+    pub(crate) fn client(&self, origin: &Origin, trusted: bool) -> Result<Client, Failure> {
+        let proxy = origin.to_string().parse().ok().and_then(|uri| self.proxies.intercept(&uri));
+        let profile = Profile {
+            tls: origin.tls,
+            client_certificate: origin.tls && trusted && self.tls.identity.is_some(),
+            proxied: proxy.is_some(),
+            port: self.deny.singles_out(origin.port).then_some(origin.port),
+        };
+        let mut clients = self.clients.lock();
+        if let Some(client) = clients.get(&profile) {
+            return Ok(client.clone());
+        }
+        let client = self.build(profile, proxy).map_err(|error| {
+            Failure::infrastructure(format!(
+                "no HTTP client could be set up for {origin}: {}. Check the proxy variables and the settings \
+                 `ca_file`, `client_cert` and `client_key`",
+                receive::root_cause(&error)
+            ))
+        })?;
+        clients.insert(profile, client.clone());
+        Ok(client)
+    }
+
+    fn build(&self, profile: Profile, proxy: Option<Intercept>) -> reqwest::Result<Client> {
+        let mut builder = Client::builder()
+            .user_agent(concat!("testlab/", env!("CARGO_PKG_VERSION")))
+            .redirect(redirect::Policy::none())
+            .retry(retry::never())
+            .no_gzip()
+            .no_deflate()
+            .no_proxy()
+            .tcp_nodelay(true)
+            .pool_idle_timeout(IDLE_TIMEOUT);
+        let needs_roots = profile.tls || proxy.as_ref().is_some_and(|proxy| proxy.uri().scheme_str() == Some("https"));
+        // Reading the system's root certificates takes longer than a whole run over plain HTTP.
+        builder =
+            if needs_roots { builder.tls_certs_merge(self.tls.roots.clone()) } else { builder.tls_certs_only([]) };
+        if let Some(identity) = self.tls.identity.as_ref().filter(|_| profile.client_certificate) {
+            builder = builder.identity(identity.clone());
+        }
+        match proxy {
+            Some(proxy) => {
+                let through = Proxy::all(proxy.uri().to_string())?;
+                builder.proxy(proxy.basic_auth().cloned().into_iter().fold(through, Proxy::custom_http_auth)).build()
+            }
+            None => builder.dns_resolver(ScreeningResolver { deny: self.deny.clone(), port: profile.port }).build(),
+        }
+    }
+}
+
+/// Hands the connector only addresses that passed the deny list, so no second lookup can change them.
+struct ScreeningResolver {
+    deny: Arc<DenyList>,
+    port: Option<u16>,
+}
+
+impl Resolve for ScreeningResolver {
+    fn resolve(&self, name: Name) -> Resolving {
+        let (deny, port) = (self.deny.clone(), self.port);
+        Box::pin(async move {
+            let found = tokio::net::lookup_host((name.as_str(), 0)).await?.map(|address| address.ip()).collect();
+            let screened = deny.screen(name.as_str(), port, found)?;
+            Ok(Box::new(screened.into_iter().map(|ip| SocketAddr::new(ip, 0))) as Addrs)
+        })
+    }
+}
