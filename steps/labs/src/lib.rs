@@ -1,1 +1,35 @@
-//! The built-in labs component.
+//! The built-in `labs` extension.
+
+mod connector_queries;
+mod dynamic_mock;
+mod for_each;
+mod now;
+mod retry_on;
+
+use testlab_sdk::prelude::*;
+
+testlab_sdk::export! {
+    name: "labs",
+    summary: "Experimental steps, parameters and keys, which may still change.",
+    steps: [
+        connector_queries::QueryAssets,
+        connector_queries::QueryContractDefinitions,
+        connector_queries::QueryPolicies,
+        for_each::ForEach,
+        dynamic_mock::DynamicMock,
+        now::Now,
+    ],
+    wrappers: [retry_on::RetryOn],
+    keys: [Async],
+    answers: dynamic_mock::DynamicMock,
+}
+
+/// Lets a program that embeds the player start the test on demand. `run` and the server run it in its place.
+#[derive(Deserialize, JsonSchema)]
+struct Async(#[expect(dead_code, reason = "the player reads the value, and this gives its schema")] bool);
+
+impl Key for Async {
+    const NAME: &str = "async";
+    const PLACES: &[KeyPlace] = &[KeyPlace::TestEntry];
+    const CHECKED: bool = false;
+}
