@@ -17,10 +17,9 @@ fn group<'a>(diagnostic: &'a Diagnostic, root: &Path) -> Group<'a> {
     };
     let title = level.no_name().primary_title(format!("{} {}", diagnostic.severity.marker(), diagnostic.message));
     let path = root.join(&diagnostic.file).display().to_string();
-    let origin = Origin::path(path).line(diagnostic.line).char_column(diagnostic.column);
-    let snippet = diagnostic.source_line.as_ref().map(|line| {
-        let mark = AnnotationKind::Primary.span(diagnostic.highlight.clone());
-        Snippet::source(line).line_start(diagnostic.line).annotation(mark)
-    });
-    title.element(origin).elements(snippet)
+    let Some(line) = &diagnostic.source_line else {
+        return title.element(Origin::path(path).line(diagnostic.line).char_column(diagnostic.column));
+    };
+    let mark = AnnotationKind::Primary.span(diagnostic.highlight.clone());
+    title.element(Snippet::source(line).path(path).line_start(diagnostic.line).annotation(mark))
 }

@@ -1,6 +1,6 @@
 //! `if`.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use testlab_contract::Phase;
 use testlab_language::{Condition, step_of};
@@ -16,7 +16,7 @@ impl Planner<'_> {
         &self,
         step: &Written<'_>,
         place: Place<'_>,
-        siblings: &HashSet<&str>,
+        siblings: &BTreeSet<&str>,
     ) -> Result<Option<Condition>, String> {
         let Some(text) = step.condition else { return Ok(None) };
         let misplaced = match place {
@@ -42,7 +42,12 @@ impl Planner<'_> {
         }
         if let Some(name) = condition.variable().filter(|name| !self.is_stored(name)) {
             let general = "name a variable, without `env.`, or a name under an earlier step's `returns`";
-            let remedy = self.faults.remedy(name, self.stored_names(), general);
+            let remedy = match self.earlier.iter().rfind(|(_, returns)| returns.contains(&name)) {
+                Some(((phase, id), _)) => {
+                    format!("; only built-in steps store bare names, so write `vars.{}.{id}.{name}`", phase.as_str())
+                }
+                None => self.faults.remedy(name, self.stored_names(), general),
+            };
             self.faults.rule(span, format!("`vars.{name}` names nothing that is stored by then{remedy}"));
         }
         Ok(Some(condition))
@@ -64,9 +69,16 @@ impl Planner<'_> {
 
     fn stored_names(&self) -> impl Iterator<Item = String> {
         let of_steps = self.earlier.iter().flat_map(|((phase, id), returns)| {
-            returns.iter().flat_map(move |name| [format!("{}.{id}.{name}", phase.as_str()), (*name).to_owned()])
+            returns.iter().map(move |name| format!("{}.{id}.{name}", phase.as_str()))
         });
         let of_bindings = std::iter::once_with(binding_variable_names).flatten();
-        self.context.model.variables.keys().cloned().chain(of_steps).chain(of_bindings)
+        self.context
+            .model
+            .variables
+            .keys()
+            .cloned()
+            .chain(of_steps)
+            .chain(self.earlier_returns.iter().map(|name| (*name).to_owned()))
+            .chain(of_bindings)
     }
 }

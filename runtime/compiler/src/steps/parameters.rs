@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 use testlab_contract::{Caution, HandleUse, Parameter, ServiceClass};
-use testlab_language::{binding_faults, references, truthy, whole_reference};
+use testlab_language::{Hop, SchemaFault, binding_faults, references, truthy, whole_reference};
 use testlab_yaml::{Node, Span};
 
 use super::planner::{Place, Planner};
@@ -131,8 +131,17 @@ impl Planner<'_> {
     /// Parameters are bound only when the step runs, so what would fail then is a warning now.
     fn check_contract(&self, step: &Written<'_>, action: &Action, parameters: &Parameters) {
         let contract = action.contract();
+        // A parameter of an extension that is not enabled has had its own error.
+        let is_gated = |fault: &SchemaFault| match fault.at.first() {
+            Some(Hop::Key(name))
+                if parameters.with.get(name).is_some() && action.params["properties"].get(name).is_none() =>
+            {
+                self.context.vocabulary.wrapper_adding(&contract.id, name).is_some()
+            }
+            _ => false,
+        };
         let report = |schema: &Value, with: &Value| {
-            for fault in binding_faults(schema, with) {
+            for fault in binding_faults(schema, with).into_iter().filter(|fault| !is_gated(fault)) {
                 let written = step.with.as_ref().filter(|_| !fault.at.is_empty());
                 let span = written.map_or_else(|| step.fields.value_span("uses"), |with| span_at(with.node, &fault.at));
                 self.faults.add(Level::Strict, span, format!("`{}` will fail: {fault}", contract.id));

@@ -1,6 +1,6 @@
 //! Walks the steps of one test in run order, and gives each its meaning.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use testlab_contract::{Failure, KeyPlace, Nesting, Phase};
@@ -62,8 +62,8 @@ pub(super) struct Planner<'a> {
     pub key_uses: &'a mut KeyUses,
     all: StepNames<'a>,
     pub earlier: StepNames<'a>,
-    /// The bare names under the `returns` of earlier steps.
-    pub earlier_returns: HashSet<&'a str>,
+    /// The names under the `returns` of earlier built-in steps. No other step stores under a bare name.
+    pub earlier_returns: BTreeSet<&'a str>,
     pub checkpoints: Vec<CheckpointEntry>,
 }
 
@@ -108,7 +108,7 @@ impl<'a> Planner<'a> {
     }
 
     fn plan_list(&mut self, steps: &'a [Written<'a>], place: Place<'_>, position: &str) -> Vec<Step> {
-        let mut siblings = HashSet::new();
+        let mut siblings = BTreeSet::new();
         let mut planned = Vec::with_capacity(steps.len());
         for (index, step) in steps.iter().enumerate() {
             planned.push(self.plan_step(step, place, &siblings, &format!("{position}/{index}")));
@@ -133,7 +133,13 @@ impl<'a> Planner<'a> {
         planned
     }
 
-    fn plan_step(&mut self, step: &'a Written<'a>, place: Place<'_>, siblings: &HashSet<&str>, position: &str) -> Step {
+    fn plan_step(
+        &mut self,
+        step: &'a Written<'a>,
+        place: Place<'_>,
+        siblings: &BTreeSet<&str>,
+        position: &str,
+    ) -> Step {
         let action = self.admit(step, place);
         let condition = self.read_condition(step, place, siblings);
         self.note_checkpoint(step, place, position);
@@ -145,7 +151,9 @@ impl<'a> Planner<'a> {
         let returns = self.read_returns(step, place);
         if place.answering.is_none() {
             add_names(&mut self.earlier, place.phase, step);
-            self.earlier_returns.extend(step.returns.iter().map(|entry| entry.name));
+            if step.action.as_ref().is_none_or(|action| action.extension.is_built_in()) {
+                self.earlier_returns.extend(step.returns.iter().map(|entry| entry.name));
+            }
         }
         Step {
             id: step.id.map(str::to_owned),
