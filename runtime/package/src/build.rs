@@ -68,7 +68,9 @@ pub fn build(contents: &Contents, protection: &Protection, compiled_at: Timestam
         Protection::Encrypted(key, players) => encrypted(files, draft, key, players, limits)?,
     };
     check_size(&entries, limits)?;
-    Ok(Built { description: Manifest::read(&entries, limits)?.describe(&entries), entries })
+    let mut description = Manifest::read(&entries, limits)?.describe(&entries);
+    description.signer.iter_mut().for_each(|own| own.verified = true);
+    Ok(Built { description, entries })
 }
 
 /// The entries with their manifest, and the checksum that it states.

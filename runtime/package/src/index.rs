@@ -29,11 +29,10 @@ impl Index {
     /// Refuses any test, asset or component whose path leaves its folder.
     pub fn parse(bytes: &[u8], limits: &Limits) -> Result<Self> {
         let document = parse_yaml(INDEX, bytes, limits)?;
-        for asset in ASSET_FOLDERS.iter().flat_map(|folder| list(&document["env"][folder])) {
-            safe_path(text(asset, "an asset", "source")?)?;
+        for source in ASSET_FOLDERS.iter().flat_map(|folder| asset_sources(&document["env"][folder])) {
+            safe_path(source)?;
         }
-        let test = |entry| path_in(TESTS_FOLDER, text(entry, "a test", "id")?);
-        let tests = list(&document["tests"]).iter().map(test).collect::<Result<_>>()?;
+        let tests = list(&document["tests"]).iter().map(test_path).collect::<Result<_>>()?;
         let components = list(&document["components"]).iter().map(DeclaredComponent::parse).collect::<Result<_>>()?;
         Ok(Self { document, tests, components })
     }
@@ -58,6 +57,17 @@ impl DeclaredComponent {
 
 pub fn path_in(folder: &str, name: &str) -> Result<String> {
     Ok(format!("{folder}/{}", safe_path(name)?))
+}
+
+/// A test is listed by its file name, or as a mapping that has it as `id`.
+fn test_path(entry: &Value) -> Result<String> {
+    path_in(TESTS_FOLDER, entry.as_str().map_or_else(|| text(entry, "a test", "id"), Ok)?)
+}
+
+/// Assets are a list of entries with a `source`, or a mapping of entries with a `file`.
+fn asset_sources(assets: &Value) -> impl Iterator<Item = &str> {
+    let mapped = assets.as_object().into_iter().flat_map(Map::values).map(|entry| &entry["file"]);
+    list(assets).iter().map(|entry| &entry["source"]).chain(mapped).filter_map(Value::as_str)
 }
 
 fn list(value: &Value) -> &[Value] {

@@ -78,6 +78,16 @@ fn a_test_or_asset_that_leaves_its_folder_is_refused() {
 }
 
 #[test]
+fn the_compact_spelling_is_held_to_the_same_rules() {
+    let with_bundle = |bundle: &str| zip(&reseal(with("tck-bundle.yaml", bundle.as_bytes())));
+    assert!(
+        open(&with_bundle("tests: [spur.yaml]\nenv: {schemas: {a: {file: gear.json}}}"), &Access::default()).is_ok()
+    );
+    assert_refused(&with_bundle("tests: [bevel.yaml]"), &Access::default(), "tests/bevel.yaml");
+    assert_refused(&with_bundle("env: {schemas: {a: {file: ../x}}}"), &Access::default(), "is not allowed");
+}
+
+#[test]
 fn a_missing_test_or_bundle_is_refused() {
     for name in ["tests/spur.yaml", "tck-bundle.yaml"] {
         let mut entries = readable_entries();
