@@ -29,7 +29,7 @@ pub enum Activity {
     /// The host refused something that a component asked for.
     Denied {
         component: Arc<Component>,
-        /// What was asked for, such as a request's method and origin, or a variable's name.
+        /// What was asked for, such as `METHOD URL` or a variable's name.
         target: String,
         failure: Failure,
     },

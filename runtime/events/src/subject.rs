@@ -34,6 +34,7 @@ pub struct Component {
     pub source: ComponentSource,
     pub digest: String,
     /// What it was allowed, one grant an item, such as `http: https://dtr.example.com`.
+    #[serde(default)]
     pub grants: Vec<String>,
 }
 

@@ -101,7 +101,7 @@ impl Masking {
         match activity {
             Activity::Call(exchange) => self.exchange(Arc::make_mut(exchange)),
             Activity::Denied { target, failure, .. } => {
-                self.id(target);
+                self.target(target);
                 self.failure(failure);
             }
             Activity::Listening(listener)
@@ -137,6 +137,16 @@ impl Masking {
             }
             Err(error) => self.text(error),
         }
+    }
+
+    /// A request that was denied is masked as one that was sent.
+    fn target(&self, target: &mut String) {
+        if let Some((method, url)) = target.split_once(' ').filter(|(_, url)| url.contains("://")) {
+            *target = format!("{method} {}", self.masker.url(url));
+        } else {
+            self.text(target);
+        }
+        self.id(target);
     }
 
     fn endpoint(&self, endpoint: &mut Endpoint) {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde_json::Result;
 use testlab_events::{Component, Span};
 
-use super::wire::{self, Activity, End, Event, Maker, RunStart, StepEnd, StepStart, TestStart};
+use super::wire::{self, Activity, End, Event, RunStart, StepEnd, StepStart, TestStart};
 use super::{
     CallReport, ComponentReport, Denial, ErrorReport, Note, NoteKind, Payload, RunReport, Status, StepReport, Tck,
     TestReport, Totals, curl,
@@ -188,11 +188,10 @@ impl Assembly {
         steps.iter_mut().rfind(|step| wanted.is_none_or(|wanted| wanted == (&step.phase, step.index)))
     }
 
-    fn component(&mut self, Maker { name, digest }: &Maker) -> &mut ComponentReport {
+    fn component(&mut self, maker: &Component) -> &mut ComponentReport {
         let components = &mut self.report.components;
-        let index = components.iter().position(|known| known.component.name == *name).unwrap_or_else(|| {
-            let component = Component { name: name.clone(), digest: digest.clone(), ..Component::default() };
-            components.push(ComponentReport { component, ..ComponentReport::default() });
+        let index = components.iter().position(|known| known.component.name == maker.name).unwrap_or_else(|| {
+            components.push(ComponentReport { component: maker.clone(), ..ComponentReport::default() });
             components.len() - 1
         });
         &mut components[index]

@@ -88,7 +88,7 @@ pub struct Activity {
     pub test_index: Option<usize>,
     pub position: Option<String>,
     pub label: Option<String>,
-    pub component: Option<Maker>,
+    pub component: Option<Component>,
     pub errors: Vec<ErrorReport>,
     pub started_at: Option<Timestamp>,
     pub request: RequestReport,
@@ -110,16 +110,10 @@ pub struct Listener {
 }
 
 #[derive(Deserialize)]
-pub struct Maker {
-    pub name: String,
-    pub digest: String,
-}
-
-#[derive(Deserialize)]
 struct Validation {
     source: String,
     name: Option<String>,
-    component: Option<Maker>,
+    component: Option<Component>,
     #[serde(default)]
     field: String,
     inputs: Demand,

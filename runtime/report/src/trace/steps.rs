@@ -228,5 +228,5 @@ fn errors(failure: &Failure) -> Json<'_> {
 }
 
 fn maker(component: &Component) -> Members<'_> {
-    members!["name": &component.name, "digest": &component.digest]
+    members!["name": &component.name, "source": Json::of(&component.source), "digest": &component.digest]
 }
