@@ -1,0 +1,71 @@
+//! One module for each command, with its `Args` and its `run`.
+
+mod compile;
+mod completions;
+mod config;
+mod docs;
+mod inspect;
+mod keygen;
+mod plugins;
+mod report;
+mod run;
+mod schema;
+mod step;
+mod validate;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use crate::session::COMPILE_HELPER;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run a package or a manifest
+    Run(Box<run::Args>),
+    /// Check a manifest and its tests, and list every fault
+    Validate(validate::Args),
+    /// Validate a TCK and pack it into a .tck file: readable, signed or encrypted
+    Compile(compile::Args),
+    /// Verify a package and describe it, running none of its code
+    Inspect(inspect::Args),
+    /// Make an identity for signing and opening packages
+    Keygen(keygen::Args),
+    /// Make reports from a run's trace
+    Report(report::Args),
+    /// Work with one step of a component
+    #[command(subcommand)]
+    Step(step::Command),
+    /// List the extensions: built in, shipped and installed
+    Plugins(plugins::Args),
+    /// Show the settings and bindings in force
+    Config(config::Args),
+    /// Write the step reference
+    Docs(docs::Args),
+    /// Write the JSON Schemas of manifests and tests, for editors
+    Schema(schema::Args),
+    /// Print a script that completes testlab's arguments in a shell
+    Completions(completions::Args),
+    #[command(name = COMPILE_HELPER, hide = true)]
+    CompileHelper,
+}
+
+impl Command {
+    pub fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Run(args) => run::run(*args),
+            Self::Validate(args) => validate::run(args),
+            Self::Compile(args) => compile::run(args),
+            Self::Inspect(args) => inspect::run(args),
+            Self::Keygen(args) => keygen::run(args),
+            Self::Report(args) => report::run(args),
+            Self::Step(command) => step::run(command),
+            Self::Plugins(args) => plugins::run(args),
+            Self::Config(args) => config::run(args),
+            Self::Docs(args) => docs::run(args),
+            Self::Schema(args) => schema::run(args),
+            Self::Completions(args) => completions::run(args),
+            Self::CompileHelper => Ok(testlab::sandbox::compile_helper_main()),
+        }
+    }
+}
