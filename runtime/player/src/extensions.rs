@@ -52,6 +52,14 @@ impl Program {
 }
 
 impl Extension {
+    pub fn source(&self) -> ComponentSource {
+        match self.entry.source {
+            Source::BuiltIn { .. } => ComponentSource::BuiltIn,
+            Source::Shipped { .. } => ComponentSource::Shipped,
+            Source::Installed { .. } => ComponentSource::Installed,
+        }
+    }
+
     /// Resolves its `allow.http`.
     pub(crate) fn grant(&self, network: &Network) -> Result<Option<Grant>, Refusal> {
         let source = match self.entry.source {
@@ -87,11 +95,7 @@ impl Participant {
         });
         let about = events::Component {
             name: extension.entry.name.clone(),
-            source: match extension.entry.source {
-                Source::BuiltIn { .. } => ComponentSource::BuiltIn,
-                Source::Shipped { .. } => ComponentSource::Shipped,
-                Source::Installed { .. } => ComponentSource::Installed,
-            },
+            source: extension.source(),
             digest: extension.component.digest().to_owned(),
             grants: targets.chain(extension.other_grants()).collect(),
         };

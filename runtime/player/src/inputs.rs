@@ -35,7 +35,8 @@ pub(crate) fn initial_store(plan: &Plan, inputs: &Inputs, limits: &Limits, maske
         }
     }
     let is_declared = |name: &str| plan.variables.iter().any(|variable| variable.id == name);
-    for (name, value) in inputs.iter().filter(|(name, _)| !is_declared(name) && BindingId::of_variable(name).is_none()) {
+    for (name, value) in inputs.iter().filter(|(name, _)| !is_declared(name) && BindingId::of_variable(name).is_none())
+    {
         store.declare(name, trimmed_if(is_secret_name(name), value), Declared::default())?;
     }
     let mut missing = Vec::new();

@@ -78,8 +78,9 @@ async fn run_step(guest: &Arc<Guest>) -> Result<Acted, Failure> {
         (Output::ReplyBody, Some(call)) => call.reply.decoded(),
         (Output::ReplyBody, None) => return Err(fault(guest, "gave the reply's body as its output, but got no reply")),
     };
-    conforms(&contract.output, &output)
-        .map_err(|faults| fault(guest, &format!("gave an output that breaks its contract: {}", join_faults(&faults))))?;
+    conforms(&contract.output, &output).map_err(|faults| {
+        fault(guest, &format!("gave an output that breaks its contract: {}", join_faults(&faults)))
+    })?;
     Ok(Acted { output, call, status })
 }
 

@@ -37,7 +37,8 @@ impl Parameters {
             None => written().collect(),
         };
         let objects = parts.into_iter().filter_map(Value::as_object).chain([&step.late]);
-        let mut all: Map<String, Value> = objects.flatten().map(|(name, value)| (name.clone(), value.clone())).collect();
+        let mut all: Map<String, Value> =
+            objects.flatten().map(|(name, value)| (name.clone(), value.clone())).collect();
         all.extend(step.nested.iter().map(|list| (list.parameter.clone(), list.written.to_value())));
         (!all.is_empty()).then(|| Arc::new(Value::Object(all)))
     }
@@ -59,7 +60,8 @@ impl Parameters {
                 bound.insert(list.parameter.clone(), json!({"parameter": list.parameter, "count": list.steps.len()}));
             }
         }
-        let wrappers = step.wrappers.iter().zip(self.wrappers).map(|(wrapping, with)| bind_wrapper(frame, wrapping, with));
+        let wrappers =
+            step.wrappers.iter().zip(self.wrappers).map(|(wrapping, with)| bind_wrapper(frame, wrapping, with));
         Ok(Self { step: bound, wrappers: wrappers.collect::<Result<_, _>>()? })
     }
 }
@@ -69,7 +71,9 @@ fn bind_wrapper(frame: &Frame, wrapping: &Wrapping, with: Value) -> Result<Value
     bind(&wrapping.contract().params, with).map_err(|faults| {
         let (extension, step) = (&wrapping.extension.name, &frame.step().uses);
         let faults = join_faults(&faults);
-        Failure::authoring(format!("the parameters that the extension `{extension}` adds to `{step}` are wrong: {faults}"))
+        Failure::authoring(format!(
+            "the parameters that the extension `{extension}` adds to `{step}` are wrong: {faults}"
+        ))
     })
 }
 

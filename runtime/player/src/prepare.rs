@@ -74,8 +74,10 @@ impl Preparation<'_> {
                 .map(|(id, value)| network::Variable { id, value, from_operator: supplied.contains_key(*id) })
                 .collect(),
             resource_prefix,
-            mocks: (mocks.as_ref())
-                .map(|mocks| OwnMocks { base_url: mocks.run.base_url().to_owned(), local_url: mocks.local_url.clone() }),
+            mocks: (mocks.as_ref()).map(|mocks| OwnMocks {
+                base_url: mocks.run.base_url().to_owned(),
+                local_url: mocks.local_url.clone(),
+            }),
             masker: Arc::clone(self.masker),
         })?;
         for (name, handle) in network.vault().binding_handles() {
@@ -91,7 +93,8 @@ impl Preparation<'_> {
     }
 
     fn bind(&self, store: &mut Store) -> Result<Bindings, Refusal> {
-        let bindings = Bindings::resolve(&self.platform.settings, &self.options.inputs, &self.program.plan.requirements)?;
+        let bindings =
+            Bindings::resolve(&self.platform.settings, &self.options.inputs, &self.program.plan.requirements)?;
         bindings.secrets().for_each(|key| self.masker.add(key, Source::Operator));
         bindings.key_headers().for_each(|name| self.masker.add_header_name(name));
         for (name, value) in bindings.iter().flat_map(|binding| binding.variables()) {
@@ -106,10 +109,8 @@ impl Preparation<'_> {
             Some(SharedMocks { hub, port }) => (hub.clone(), *port, None),
             None => {
                 let port = declared_port.filter(|_| !settings.server_port.explicit);
-                let address = settings.mock_bind_address();
-                let host = (settings.mock_bind.is_some() || !address.is_loopback()).then_some(address);
                 let hub = MockHub::new(settings.limits.reply_bytes);
-                let server = hub.listen(host, port.unwrap_or(settings.server_port.value))?;
+                let server = hub.listen(settings.mock_bind_address(), port.unwrap_or(settings.server_port.value))?;
                 (hub, server.port(), Some(server))
             }
         };

@@ -11,7 +11,7 @@ use testlab_network::{self as network, Caller, Cookies, Grant, Network};
 use testlab_sandbox::{Host, Invocation, Reply, Request, Rights, async_trait};
 use testlab_settings::{Bindings, Inputs, NetworkMode};
 
-use crate::host::{network_request, guest_reply};
+use crate::host::{guest_reply, network_request};
 use crate::{Extension, Platform, Refusal};
 
 /// Turns the JSON report `run` into the extension's `format`. Only an installed plugin may send requests meanwhile.
@@ -54,7 +54,8 @@ impl Host for Reporter {
     async fn send(&self, request: Request) -> Result<Reply, Failure> {
         let grant = self.grant.as_ref().ok_or_else(|| Failure::denied("only an installed plugin's report may send"))?;
         let discard_body = request.discard_body;
-        let reply = self.network.send(Caller::Component(grant), network_request(request), &self.cookies, &|_| {}).await?;
+        let reply =
+            self.network.send(Caller::Component(grant), network_request(request), &self.cookies, &|_| {}).await?;
         Ok(guest_reply(0, &reply, discard_body))
     }
 }

@@ -209,7 +209,8 @@ impl Context {
 
 async fn play_in_order(lane: &Arc<Lane>, mut tests: Vec<Selected>) {
     let context = &lane.context;
-    let has_preconditions = tests.first().is_some_and(|test| context.program.plan.tests[test.position].is_preconditions);
+    let has_preconditions =
+        tests.first().is_some_and(|test| context.program.plan.tests[test.position].is_preconditions);
     if has_preconditions && !phases::play(Arc::clone(lane), tests.remove(0)).await {
         return tests.iter().for_each(|test| phases::skip(context, test));
     }
@@ -237,7 +238,8 @@ async fn play_in_order(lane: &Arc<Lane>, mut tests: Vec<Selected>) {
 fn watch_time(controller: Controller, limit_s: f64) -> AbortOnDropHandle<()> {
     AbortOnDropHandle::new(tokio::spawn(async move {
         tokio::time::sleep(seconds(limit_s)).await;
-        let message = format!("the run took more than {limit_s} s; raise the setting `limits.run_s` if it needs longer");
+        let message =
+            format!("the run took more than {limit_s} s; raise the setting `limits.run_s` if it needs longer");
         controller.stop(Stop::OutOfTime(Failure::authoring(message).with_code(code::LIMIT_EXCEEDED)));
     }))
 }

@@ -47,7 +47,8 @@ fn skip_fault(plan: &Plan, name: &str) -> Option<String> {
     if listed.peek().is_none() {
         return Some(unknown(plan, "skip_tests", name));
     }
-    let refusal = || format!("skip_tests names `{name}`, which the TCK does not mark as skippable; take it off the list");
+    let refusal =
+        || format!("skip_tests names `{name}`, which the TCK does not mark as skippable; take it off the list");
     listed.any(|test| !test.skippable).then(refusal)
 }
 

@@ -48,7 +48,12 @@ pub(crate) fn run<'a>(
         let outcome = match result {
             Ok((acted, own_checks)) => {
                 checks.extend(own_checks);
-                StepOutcome { output: Some(acted.output), checks, failure: None, call: acted.call.map(|call| call.number) }
+                StepOutcome {
+                    output: Some(acted.output),
+                    checks,
+                    failure: None,
+                    call: acted.call.map(|call| call.number),
+                }
             }
             Err(failure) => StepOutcome { checks, failure: Some(failure), ..StepOutcome::default() },
         };
@@ -145,7 +150,8 @@ fn learn_secrets(frame: &Frame, bound: &Bound, subject: &Subject) {
 fn hide_returns_in_every_reply(frame: &Frame) {
     for hidden in frame.step().returns.iter().filter(|entry| entry.hidden == Some(true)) {
         for call in frame.calls.lock().kept() {
-            let subject = Subject { output: call.reply.decoded(), response: Some(call.response()), ..Subject::default() };
+            let subject =
+                Subject { output: call.reply.decoded(), response: Some(call.response()), ..Subject::default() };
             let is_whole_reply = ["value", "response_body"].contains(&hidden.name.as_str());
             if !is_whole_reply || frame.step().contract().is_some_and(|contract| contract.output_is_reply_body) {
                 frame.context().masker.add_value(&subject.lookup(&hidden.name), Source::Hidden);

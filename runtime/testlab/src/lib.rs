@@ -1,1 +1,45 @@
-//! Load and run dataspace conformance test kits.
+//! Loads and runs dataspace conformance test kits (TCKs), with every step in a WebAssembly sandbox.
+//!
+//! A [`Lab`] loads a [`Tck`] from a manifest or a package. A TCK lists its inputs and prepares a [`Run`], which tells
+//! what an operator should approve, streams typed and masked events while it plays, and returns the result.
+//!
+//! ```no_run
+//! use testlab::{Lab, LoadOptions, RunOptions, settings::Settings};
+//!
+//! # async fn example() -> Result<(), testlab::Error> {
+//! let lab = Lab::new(Settings::default())?;
+//! let tck = lab.load("parts.tck".as_ref(), &LoadOptions::default())?;
+//!
+//! let mut options = RunOptions::default();
+//! options.inputs.insert("base_url".into(), "http://localhost:8080".into());
+//! let result = tck.prepare(options)?.play(Vec::new()).await;
+//! println!("{}", result.verdict.as_str());
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! The example `run_package` also lists the inputs and follows the events.
+
+mod error;
+mod extensions;
+mod folder;
+mod lab;
+mod load;
+mod plugins;
+mod reports;
+mod stream;
+mod tck;
+
+pub use error::Error;
+pub use lab::Lab;
+pub use load::LoadOptions;
+pub use plugins::Plugin;
+pub use reports::Reporter;
+pub use stream::event_stream;
+pub use tck::Tck;
+pub use testlab_player::{Answer, Approval, Controller, Operator, Refusal, Run, RunOptions, SharedMocks};
+pub use {
+    testlab_compiler as compiler, testlab_contract as contract, testlab_events as events, testlab_mask as mask,
+    testlab_mocks as mocks, testlab_package as package, testlab_report as report, testlab_sandbox as sandbox,
+    testlab_settings as settings,
+};

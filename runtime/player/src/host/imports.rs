@@ -7,8 +7,8 @@ use testlab_contract::Failure;
 use testlab_events::{self as events, Activity};
 use testlab_language as language;
 use testlab_sandbox::{
-    Arrival, AssetKind, Context, Each, ExpectedCall, Finding, Host, Level, MockAddress, Question, Reply, Request, Route,
-    StepResult, async_trait,
+    Arrival, AssetKind, Context, Each, ExpectedCall, Finding, Host, Level, MockAddress, Question, Reply, Request,
+    Route, StepResult, async_trait,
 };
 
 use super::Guest;
@@ -49,7 +49,11 @@ impl Host for Guest {
             Level::Warning => events::Level::Warning,
             Level::Error => events::Level::Error,
         };
-        self.frame.record(Activity::Log { component: Arc::clone(&self.participant.about), level, text: text.to_owned() });
+        self.frame.record(Activity::Log {
+            component: Arc::clone(&self.participant.about),
+            level,
+            text: text.to_owned(),
+        });
         Ok(())
     }
 

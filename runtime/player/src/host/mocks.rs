@@ -30,7 +30,14 @@ impl Guest {
         let address = self.mocks()?.register(route)?;
         if listen {
             let url = address.url.clone();
-            self.frame.record(Activity::Listening(Endpoint { method, url, path, via: Via::Direct, offer: None, action: None }));
+            self.frame.record(Activity::Listening(Endpoint {
+                method,
+                url,
+                path,
+                via: Via::Direct,
+                offer: None,
+                action: None,
+            }));
         }
         Ok(guest_address(address))
     }

@@ -81,7 +81,8 @@ impl Guest {
     fn rights(&self) -> Rights {
         let parameters = || self.contract().into_iter().flat_map(|contract| contract.parameters.values());
         let structural = Rights {
-            nested: self.purpose != Purpose::Pausing && parameters().any(|parameter| parameter.late || parameter.nested.is_some()),
+            nested: self.purpose != Purpose::Pausing
+                && parameters().any(|parameter| parameter.late || parameter.nested.is_some()),
             proceed: self.contract().is_none() && self.purpose == Purpose::Acting,
             ..Rights::default()
         };

@@ -1,0 +1,75 @@
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::str::FromStr;
+
+use anyhow::{Context, Result};
+use testlab::report::{RunReport, Terminal, write_private};
+use testlab::{Lab, Reporter, Tck};
+
+use crate::session;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The .jsonl file that a run wrote
+    trace: PathBuf,
+    /// Write a report: junit, json, html or an installed plugin's format (repeatable). Without it, JSON goes to stdout
+    #[arg(long = "report", value_name = "NAME=FILE")]
+    reports: Vec<Wanted>,
+}
+
+/// One `--report NAME=FILE`.
+#[derive(Clone)]
+pub struct Wanted {
+    format: String,
+    file: PathBuf,
+}
+
+impl FromStr for Wanted {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parts = text.split_once('=').filter(|(format, file)| !format.is_empty() && !file.is_empty());
+        let (format, file) = parts.ok_or("write it as NAME=FILE, such as junit=report.xml")?;
+        Ok(Self { format: format.to_owned(), file: file.into() })
+    }
+}
+
+/// The reports to make, with their makers found before there is anything to lose.
+pub struct Reports(Vec<(Reporter, PathBuf)>);
+
+impl Reports {
+    pub fn find(lab: &Lab, tck: Option<&Tck>, wanted: &[Wanted]) -> Result<Self> {
+        let find = |wanted: &Wanted| Ok((lab.reporter(&wanted.format, tck)?, wanted.file.clone()));
+        wanted.iter().map(find).collect::<Result<_>>().map(Self)
+    }
+
+    /// Makes every report that can be made, and says whether all were.
+    pub async fn write(&self, terminal: &Terminal, trace: &Path) -> Result<bool> {
+        if self.0.is_empty() {
+            return Ok(true);
+        }
+        let run = RunReport::read(trace)?;
+        let mut complete = true;
+        for (reporter, file) in &self.0 {
+            let written = async { anyhow::Ok(write_private(file, &reporter.render(&run).await?)?) };
+            match written.await.with_context(|| format!("cannot write the report {}", file.display())) {
+                Ok(()) => terminal.out(&format!("Report: {}\n", file.display())),
+                Err(error) => {
+                    session::refuse(terminal, &error);
+                    complete = false;
+                }
+            }
+        }
+        Ok(complete)
+    }
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let terminal = Terminal::stdio();
+    if args.reports.is_empty() {
+        session::print_json(&terminal, &RunReport::read(&args.trace)?)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let reports = Reports::find(&session::lab(session::settings()?)?, None, &args.reports)?;
+    session::block_on(false, reports.write(&terminal, &args.trace)).map(session::exit_code)
+}

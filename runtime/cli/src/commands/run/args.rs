@@ -1,0 +1,80 @@
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::BoolishValueParser;
+use testlab::settings::{NetworkMode, Settings};
+
+use crate::commands::report::Wanted;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .tck package, a manifest, or the folder of an index.yaml
+    pub target: PathBuf,
+    /// A YAML file whose `variables` are the run's; it is not the settings file
+    #[arg(short, long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// A run variable, which beats the file and the manifest (repeatable)
+    #[arg(long = "var", value_name = "NAME=VALUE")]
+    pub variables: Vec<String>,
+    /// The identity that opens an encrypted package [default: the setting keys_dir]
+    #[arg(short = 'k', long, value_name = "DIR")]
+    pub player_keys: Option<PathBuf>,
+    /// The signing.pub of the only signer to accept [default: those in the trust store]
+    #[arg(long, value_name = "FILE")]
+    pub compiler_pub: Option<PathBuf>,
+    /// Where the transcript goes [default: ./logs]
+    #[arg(short, long, value_name = "DIR")]
+    pub logs_dir: Option<PathBuf>,
+    /// Where the trace goes [default: ./data]
+    #[arg(short, long, value_name = "DIR")]
+    pub data_dir: Option<PathBuf>,
+    /// Approve the checkpoints, and components' access to what you supplied, without asking
+    #[arg(short, long, env = "TESTLAB_YES", value_parser = BoolishValueParser::new())]
+    pub yes: bool,
+    /// Answer a step's choice with an option's id or its number from 1 (repeatable)
+    #[arg(long = "choose", value_name = "STEP=OPTION", value_parser = choice)]
+    pub choices: Vec<(String, String)>,
+    #[command(flatten)]
+    pub network: NetworkArgs,
+    /// Write a report: junit, json, html or an extension's format (repeatable)
+    #[arg(long = "report", value_name = "NAME=FILE")]
+    pub reports: Vec<Wanted>,
+    /// Run only this test, by file name or id, as a partial run (repeatable)
+    #[arg(long, value_name = "TEST")]
+    pub only: Vec<String>,
+    /// Run this many tests side by side
+    #[arg(short, long, value_name = "N", default_value = "1")]
+    pub jobs: NonZeroUsize,
+    /// Show only what needs an answer, and the final report
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Make errors of the warnings about the test syntax
+    #[arg(long)]
+    pub strict: bool,
+}
+
+#[derive(clap::Args)]
+pub struct NetworkArgs {
+    /// Allow a target: a binding such as engine.connector, a URL, env.ID or services.NAME (repeatable)
+    #[arg(long, value_name = "TARGET")]
+    allow: Vec<String>,
+    /// Deny an origin, a host or a CIDR range, whatever else allows it (repeatable)
+    #[arg(long, value_name = "TARGET")]
+    deny: Vec<String>,
+    /// open or strict [default: strict if the TCK ships components]
+    #[arg(long, value_name = "MODE")]
+    network: Option<NetworkMode>,
+}
+
+impl NetworkArgs {
+    pub fn apply(&self, settings: &mut Settings) {
+        settings.allow.extend_from_slice(&self.allow);
+        settings.deny.extend_from_slice(&self.deny);
+        settings.network = self.network.or(settings.network);
+    }
+}
+
+fn choice(text: &str) -> Result<(String, String), &'static str> {
+    let parts = text.split_once('=').filter(|(step, option)| !step.is_empty() && !option.is_empty());
+    parts.map(|(step, option)| (step.to_owned(), option.to_owned())).ok_or("write it as STEP=OPTION")
+}

@@ -1,0 +1,46 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde_json::json;
+use testlab::report::Terminal;
+use testlab::{Error, LoadOptions};
+
+use crate::session;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The manifest, or the folder of its index.yaml
+    manifest: PathBuf,
+    /// Check the steps against this dataspace release, in place of the TCK's own
+    #[arg(short = 'v', long = "version", value_name = "RELEASE")]
+    release: Option<String>,
+    /// Make errors of the warnings about the test syntax
+    #[arg(long)]
+    strict: bool,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let mut options = LoadOptions::default();
+    (options.strict, options.release) = (args.strict, args.release);
+    let loaded = session::lab(session::settings()?)?.load_manifest(&args.manifest, &options);
+    let (valid, diagnostics) = match &loaded {
+        Ok(tck) => (true, tck.warnings()),
+        Err(Error::Invalid(diagnostics)) => (false, diagnostics.as_slice()),
+        Err(error) => anyhow::bail!("{error}"),
+    };
+    let terminal = Terminal::stdio();
+    if args.json {
+        session::print_json(&terminal, &json!({"valid": valid, "diagnostics": diagnostics}))?;
+    } else {
+        let verdict = if valid { "valid" } else { "not valid" };
+        terminal.out(&session::rendered(diagnostics, &args.manifest));
+        terminal.out(&format!("{} is {verdict}: {}\n", args.manifest.display(), session::tally(diagnostics)));
+    }
+    // Freeing a large plan piece by piece takes a good part of the time that building it did.
+    std::mem::forget(loaded);
+    Ok(session::exit_code(valid))
+}
