@@ -63,8 +63,7 @@ pub(crate) fn compile_document(
 ) -> (Option<Plan>, Vec<Diagnostic>) {
     let Manifest { file, budget, document, mut model } = manifest;
     if let Some(sources) = sources {
-        let assets = model.schemas.iter_mut().chain(&mut model.testdata);
-        assets.for_each(|(id, asset)| asset.load(id, sources, &budget, &file.faults));
+        model.load_assets(sources, &budget, &file.faults);
     }
     let listed = (document == Document::Manifest).then(|| model.extensions.keys().cloned().collect());
     let vocabulary = Vocabulary::new(catalog, listed);

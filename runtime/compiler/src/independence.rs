@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::Value;
 use testlab_contract::{Nesting, Step, VariableUse};
 use testlab_language::{Condition, OutputFields, references, step_of, store_name};
 use testlab_yaml::{Node, Span};
@@ -10,7 +9,7 @@ use testlab_yaml::{Node, Span};
 use crate::Source;
 use crate::diagnostic::Faults;
 use crate::manifest::Model;
-use crate::references::for_each_reference;
+use crate::references::{for_each_reference, references_in};
 use crate::steps::Written;
 
 /// What the tests so far store, and where each name is first stored.
@@ -33,8 +32,10 @@ struct Own {
 /// How a step comes to read a name.
 #[derive(Clone, Copy, PartialEq)]
 enum Read {
-    /// The test names it, and so expects it to be there.
-    Written,
+    /// The test names it as it would a member of an output.
+    Bare,
+    /// The test names it as a variable, which the operator may supply.
+    Variable,
     /// The step looks for it, and may do without.
     Implied,
 }
@@ -65,7 +66,7 @@ impl Walk<'_> {
     fn step(&mut self, step: &Written<'_>) {
         let condition = step.condition.and_then(|text| Condition::parse(text).ok());
         if let Some(name) = condition.as_ref().and_then(Condition::variable) {
-            self.read(name, step.fields.value_span("if"), Read::Written);
+            self.read(name, step.fields.value_span("if"), Read::Bare);
         }
         let may_be_skipped = condition.is_some_and(|condition| condition != Condition::Always);
         self.scoped(may_be_skipped, |walk| walk.act(step));
@@ -121,7 +122,7 @@ impl Walk<'_> {
             match (step.parameter(name), &marks.fallback) {
                 (None, Some(fallback)) => self.read(fallback, span, Read::Implied),
                 (Some(node), _) if marks.variable == Some(VariableUse::Read) => {
-                    literal(node).into_iter().for_each(|name| self.read(name, node.span, Read::Written));
+                    literal(node).into_iter().for_each(|name| self.read(name, node.span, Read::Bare));
                 }
                 _ => {}
             }
@@ -157,12 +158,15 @@ impl Walk<'_> {
     /// A template is resolved as it is read, so its references are read too.
     fn read_references(&self, node: &Node) {
         for_each_reference(node, &mut |found| {
-            let mut pending = vec![found.reference.name()];
+            let mut pending = vec![found.reference.written];
             let mut seen = HashSet::new();
-            while let Some(name) = pending.pop() {
+            while let Some(written) = pending.pop() {
+                let name = store_name(written);
                 if seen.insert(name) {
-                    self.read(name, found.span, Read::Written);
-                    self.model.template(name).into_iter().for_each(|template| referred_names(template, &mut pending));
+                    self.read(name, found.span, if name == written { Read::Bare } else { Read::Variable });
+                    pending.extend(
+                        self.model.template(name).into_iter().flat_map(references_in).map(|inner| inner.written),
+                    );
                 }
             }
         });
@@ -174,8 +178,9 @@ impl Walk<'_> {
         if is_scoped || self.own.names.contains(name) {
             return;
         }
-        let is_plain = how == Read::Written && !name.contains('.');
-        let is_unexplained = is_plain && !self.own.has_open_output && !self.model.variables.contains_key(name);
+        let is_plain = how != Read::Implied && !name.contains('.');
+        let is_unexplained =
+            is_plain && how == Read::Bare && !self.own.has_open_output && !self.model.variables.contains_key(name);
         let certain = self.others.named.get(name).map(|place| (place, "stores"));
         let possible =
             self.others.computed.as_ref().filter(|_| is_plain).or(self.others.open.as_ref().filter(|_| is_unexplained));
@@ -190,13 +195,4 @@ impl Walk<'_> {
 
 fn literal(node: &Node) -> Option<&str> {
     node.as_str().filter(|text| references(text).next().is_none())
-}
-
-fn referred_names<'v>(value: &'v Value, names: &mut Vec<&'v str>) {
-    match value {
-        Value::String(text) => names.extend(references(text).map(|reference| reference.name())),
-        Value::Array(items) => items.iter().for_each(|item| referred_names(item, names)),
-        Value::Object(members) => members.values().for_each(|member| referred_names(member, names)),
-        _ => {}
-    }
 }

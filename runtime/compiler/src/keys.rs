@@ -42,7 +42,9 @@ pub(crate) fn language_keys(place: KeyPlace) -> &'static [&'static str] {
             "kind", "syntax", "testlab", "id", "namespace", "metadata", "dataspace", "infrastructure", "setup",
             "execution", "teardown",
         ],
-        KeyPlace::Step => &["uses", "id", "name", "with", "returns", "validate", "if", "checkpoint", "expects", "timeout_s"],
+        KeyPlace::Step => &[
+            "uses", "id", "name", "with", "returns", "validate", "if", "checkpoint", "expects", "timeout_s",
+        ],
         KeyPlace::Check => &["uses", "name", "with"],
     }
 }

@@ -11,7 +11,7 @@ use crate::diagnostic::{Faults, Level};
 pub(crate) struct Pattern {
     pub regex: &'static str,
     explained: &'static str,
-    matches: fn(&str) -> bool,
+    pub matches: fn(&str) -> bool,
 }
 
 pub(crate) const DOCUMENT_ID: Pattern = Pattern {

@@ -6,6 +6,8 @@ use crate::{Rigor, Severity};
 
 /// Looking for a near miss takes time for each name in scope, so a file with more faults than this gets no more.
 const MAX_SUGGESTIONS: usize = 400;
+const MAX_CANDIDATES: usize = 2000;
+const MAX_CANDIDATE_BYTES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Level {
@@ -80,12 +82,18 @@ impl Faults {
 
     /// "; did you mean …?" if one of `known` is close, else "; " and the general remedy.
     pub fn remedy<S: AsRef<str>>(&self, wrong: &str, known: impl IntoIterator<Item = S>, otherwise: &str) -> String {
-        let wanted = if self.list.borrow().len() < MAX_SUGGESTIONS { usize::MAX } else { 0 };
-        let known: Vec<S> = known.into_iter().take(wanted).collect();
+        let wanted = if self.is_flooded() || wrong.len() > MAX_CANDIDATE_BYTES { 0 } else { MAX_CANDIDATES };
+        let known: Vec<S> =
+            known.into_iter().take(wanted).filter(|name| name.as_ref().len() <= MAX_CANDIDATE_BYTES).collect();
         match testlab_language::did_you_mean(wrong, known.iter().map(AsRef::as_ref)) {
             Some(near) => format!("; did you mean `{near}`?"),
             None => format!("; {otherwise}"),
         }
+    }
+
+    /// There are so many faults that searching for the best remedy of another is not worth its time.
+    pub fn is_flooded(&self) -> bool {
+        self.list.borrow().len() >= MAX_SUGGESTIONS
     }
 
     /// Keeps a value out of every diagnostic.

@@ -32,7 +32,8 @@ fn manifest(vocabulary: &Vocabulary<'_>) -> Value {
     let open_objects = list(json!({"type": "object"}));
     let metadata = json!({
         "name": text(), "version": text(), "description": text(), "tags": list(text()), "license": text(),
-        "copyright_holders": list(text()), "authors": open_objects, "standards": open_objects, "dataspace_version": text(),
+        "copyright_holders": list(text()), "authors": open_objects, "standards": open_objects,
+        "dataspace_version": text(),
     });
     let entry = json!({"id": named(&TEST_FILE), "name": text(), "skippable": flag()});
     let entry = closed(&["id"], with_added_keys(entry, KeyPlace::TestEntry, vocabulary));

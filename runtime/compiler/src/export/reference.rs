@@ -74,7 +74,14 @@ impl<'c> StepReference<'c> {
 
     /// A list of `{step_type, description, params_schema, output_schema}`.
     pub fn to_json(&self) -> Value {
-        let entry = |step: &Step| json!({"step_type": step.id, "description": step.summary, "params_schema": step.params, "output_schema": step.output});
+        let entry = |step: &Step| {
+            json!({
+                "step_type": step.id,
+                "description": step.summary,
+                "params_schema": step.params,
+                "output_schema": step.output,
+            })
+        };
         self.steps.iter().map(|action| entry(action.contract())).collect()
     }
 

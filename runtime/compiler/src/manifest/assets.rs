@@ -3,11 +3,15 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use serde_json::Value;
+use testlab_language::HandlePlace;
 use testlab_yaml::{Node, Span};
 
+use super::Model;
 use crate::diagnostic::Faults;
 use crate::files::{self, Budget, Sources};
 use crate::plan::Asset;
+use crate::references::{Finding, Found, Names, references_in};
 use crate::shape::Fields;
 
 /// About how much larger parsed JSON is than its text.
@@ -72,6 +76,10 @@ pub(super) fn read_path(fields: &Fields<'_>, key: &'static str, folder: &str) ->
 }
 
 impl AssetEntry {
+    pub fn json(&self) -> Option<&Value> {
+        self.loaded.as_ref()?.json.as_deref()
+    }
+
     pub fn load(&mut self, id: &str, sources: &dyn Sources, budget: &Budget, faults: &Faults) {
         let Some(path) = self.path.clone().filter(|_| !budget.is_exhausted()) else { return };
         let bytes = match files::read(sources, &path) {
@@ -93,5 +101,19 @@ impl AssetEntry {
             faults.warn(self.span, message);
         }
         self.loaded = Some(Asset { id: id.to_owned(), path, bytes, json: parsed.ok().map(Arc::new) });
+    }
+
+    /// The file is resolved when a step reads it, and the operator may supply any name, so these only warn.
+    pub fn check_references(&self, model: &Model, faults: &Faults) {
+        let Some(Asset { path, json: Some(json), .. }) = &self.loaded else { return };
+        let names = Names::outside_tests(model);
+        for reference in references_in(json) {
+            let found = Found { reference, span: self.span, place: HandlePlace::Deep, is_tolerated: true };
+            if let Some(Finding::Unknown(message) | Finding::Wrong(message) | Finding::Doubtful(message)) =
+                names.judge(&found, faults)
+            {
+                faults.warn(self.span, format!("in `{path}`, {message}"));
+            }
+        }
     }
 }

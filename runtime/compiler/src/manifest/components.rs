@@ -4,8 +4,8 @@ use testlab_settings::{BindingId, binding_variable_names};
 use testlab_yaml::Span;
 use url::Url;
 
-use super::Model;
 use super::assets::read_path;
+use super::{Model, extension_list};
 use crate::diagnostic::Faults;
 use crate::plan::{Allow, Component};
 use crate::shape::{EXTENSION_NAME, Fields};
@@ -14,7 +14,7 @@ use crate::shape::{EXTENSION_NAME, Fields};
 const RESERVED_IDS: [&str; 2] = ["validate", "precondition"];
 
 pub(super) fn read(manifest: &Fields<'_>, model: &mut Model) {
-    for item in manifest.list("components") {
+    for item in extension_list(manifest, "components") {
         let Some(fields) = Fields::of(item, "a component", manifest.faults) else { continue };
         fields.only(&["id", "source", "allow"]);
         fields.require(&["id"]);

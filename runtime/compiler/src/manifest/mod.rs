@@ -6,11 +6,13 @@ pub(crate) mod header;
 mod services;
 mod variables;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde_json::Value;
 use testlab_contract::Limits;
+use testlab_language::has_references;
 use testlab_settings::Requirement;
 use testlab_yaml::{Node, Span};
 
@@ -19,6 +21,7 @@ pub(crate) use services::{AUTH_TYPES, SERVICE_TYPES, class_name};
 pub(crate) use variables::{SOURCES, VERBS};
 
 use crate::Source;
+use crate::diagnostic::Faults;
 use crate::files::{self, Budget, File, Sources};
 use crate::plan::{Component, Metadata, Service, Variable};
 use crate::shape::{DOCUMENT_ID, EXTENSION_NAME, Fields, TEST_FILE};
@@ -67,6 +70,8 @@ pub(crate) struct Model {
     pub services: IndexMap<String, Option<Service>>,
     pub schemas: IndexMap<String, AssetEntry>,
     pub testdata: IndexMap<String, AssetEntry>,
+    /// The templates that hold references, by their names in the store.
+    pub referring: HashSet<String>,
     pub tests: Option<Vec<TestEntry>>,
     /// There is no manifest, so any variable may exist.
     pub is_absent: bool,
@@ -175,6 +180,8 @@ fn read_environment(env: &Fields<'_>, budget: &Budget, model: &mut Model) {
     let service_values = services::read(env, &mut model.services);
     model.schemas = assets::read(env, "schemas");
     model.testdata = assets::read(env, "testdata");
+    let referring = model.variables.keys().filter(|id| model.template(id).is_some_and(has_references));
+    model.referring = referring.cloned().collect();
     for (id, value) in &variable_values {
         variables::check_references(id, value, model, env.faults);
     }
@@ -199,7 +206,18 @@ fn read_release(fields: &Fields<'_>, metadata: &Metadata) -> Option<String> {
 fn read_extensions(fields: &Fields<'_>) -> IndexMap<String, Span> {
     let read =
         |item: &Node| Some((EXTENSION_NAME.read(item, "an extension's name", fields.faults)?.to_owned(), item.span));
-    fields.list("extensions").iter().filter_map(read).collect()
+    extension_list(fields, "extensions").iter().filter_map(read).collect()
+}
+
+/// The items of `extensions` or `components`, each of which the caller will try to load.
+fn extension_list<'a>(fields: &Fields<'a>, key: &str) -> &'a [Node] {
+    const MOST: usize = 100;
+    let items = fields.list(key);
+    if items.len() > MOST {
+        fields.faults.fatal(fields.key_span(key), format!("`{key}` has more than {MOST} entries; list fewer"));
+        return &[];
+    }
+    items
 }
 
 fn test_entry(node: &Node, manifest: &Fields<'_>) -> Option<TestEntry> {
@@ -220,6 +238,19 @@ fn test_entry(node: &Node, manifest: &Fields<'_>) -> Option<TestEntry> {
 }
 
 impl Model {
+    /// Reads the schemas and the test data.
+    pub fn load_assets(&mut self, sources: &dyn Sources, budget: &Budget, faults: &Faults) {
+        for (folder, assets) in [("schemas", &mut self.schemas), ("testdata", &mut self.testdata)] {
+            for (id, asset) in assets {
+                asset.load(id, sources, budget, faults);
+                if asset.json().is_some_and(has_references) {
+                    self.referring.insert(format!("{folder}.{id}"));
+                }
+            }
+        }
+        self.schemas.values().chain(self.testdata.values()).for_each(|asset| asset.check_references(self, faults));
+    }
+
     /// The value of a manifest literal, test data or a schema, by its name in the store.
     pub fn template(&self, name: &str) -> Option<&Value> {
         let asset = match name.split_once('.') {
@@ -228,7 +259,7 @@ impl Model {
             _ => None,
         };
         match asset {
-            Some(asset) => asset.loaded.as_ref()?.json.as_deref(),
+            Some(asset) => asset.json(),
             None => self.variables.get(name)?.as_ref()?.value.as_ref(),
         }
     }

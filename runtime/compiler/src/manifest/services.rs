@@ -39,8 +39,9 @@ pub(crate) fn class_name(class: ServiceClass) -> &'static str {
 /// Fills `services`, and gives each written `with`, with what messages call its service.
 pub(super) fn read<'a>(env: &Fields<'a>, services: &mut IndexMap<String, Option<Service>>) -> Vec<(String, &'a Node)> {
     let mut values = Vec::new();
+    let mut has_mock_server = false;
     for (index, item) in env.list("services").iter().enumerate() {
-        let what = match item.get("name").and_then(Node::as_str) {
+        let what = match item.get("name").and_then(Node::as_str).filter(|name| (STEP_ID.matches)(name)) {
             Some(name) => format!("service `{name}`"),
             None => format!("`env.services[{index}]`"),
         };
@@ -50,6 +51,11 @@ pub(super) fn read<'a>(env: &Fields<'a>, services: &mut IndexMap<String, Option<
         values.extend(fields.get("with").map(|with| (what, with)));
         let name = fields.name("name", &STEP_ID, "a service's name");
         let service = read_service(name.unwrap_or_default(), &fields);
+        let is_mock_server = service.as_ref().is_some_and(|service| service.class == ServiceClass::MockServer);
+        if is_mock_server && std::mem::replace(&mut has_mock_server, true) {
+            env.faults
+                .fatal(fields.value_span("uses"), format!("a run has only one mock server; remove {}", fields.what));
+        }
         if let Some(name) = name
             && services.insert(name.to_owned(), service).is_some()
         {

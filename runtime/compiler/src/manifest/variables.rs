@@ -43,7 +43,7 @@ pub(super) fn read<'a>(
 ) -> Vec<(&'a str, &'a Node)> {
     let mut values = Vec::new();
     let mut declare = |id: &'a str, span: Span, variable, value: Option<&'a Node>| {
-        if id.is_empty() || id.starts_with("infrastructure.") {
+        if id.starts_with("infrastructure.") {
             let message =
                 format!("`{id}` cannot be a variable's id; choose one that does not start with `infrastructure.`");
             env.faults.fatal(span, message);
@@ -53,7 +53,7 @@ pub(super) fn read<'a>(
         values.extend(value.map(|value| (id, value)));
     };
     if let Some(compact) = env.get("variables").and_then(Node::as_map) {
-        for (id, entry) in compact {
+        for (id, entry) in compact.iter().filter(|(id, entry)| has_fair_length(id, entry.key_span, env.faults)) {
             declare(id, entry.key_span, Some(literal(id, &entry.value)), Some(&entry.value));
         }
         return values;
@@ -62,11 +62,22 @@ pub(super) fn read<'a>(
         let Some(fields) = Fields::of(item, "a variable", env.faults) else { continue };
         hide_if_meant_secret(&fields);
         fields.require(&["id"]);
-        let Some(id) = fields.text("id") else { continue };
+        let Some(id) = fields.text("id").filter(|id| has_fair_length(id, fields.value_span("id"), env.faults)) else {
+            continue;
+        };
         let value = item.get("with").and_then(|with| with.get("value"));
         declare(id, fields.value_span("id"), read_entry(id, &fields.called(format!("variable `{id}`")), budget), value);
     }
     values
+}
+
+fn has_fair_length(id: &str, span: Span, faults: &Faults) -> bool {
+    const MOST: usize = 200;
+    let is_fair = (1..=MOST).contains(&id.chars().count());
+    if !is_fair {
+        faults.fatal(span, format!("a variable's id must have 1 to {MOST} characters; rename it"));
+    }
+    is_fair
 }
 
 /// A variable in the compact spelling, typed by its value.
@@ -205,9 +216,14 @@ pub(super) fn check_references(id: &str, value: &Node, model: &Model, faults: &F
             faults.rule(found.span, key_misuse(written));
         } else if let Some(rest) = written.strip_prefix("env.services.") {
             let service = rest.split('.').next().unwrap_or(rest);
-            let cycle = if reads_variable(model, service, id) { ", which reads it in turn: a cycle" } else { "" };
+            let cycle = if !faults.is_flooded() && reads_variable(model, service, id) {
+                ", which reads it in turn: a cycle"
+            } else {
+                ""
+            };
             let message = format!(
-                "variable `{id}` reads the service `{service}`{cycle}; variables resolve first, so read the service in the step"
+                "variable `{id}` reads the service `{service}`{cycle}; \
+                 variables resolve first, so read the service in the step"
             );
             faults.fatal(found.span, message);
         } else if let Some(Finding::Unknown(message) | Finding::Wrong(message) | Finding::Doubtful(message)) =

@@ -2,6 +2,7 @@
 
 mod names;
 
+use serde_json::Value;
 use testlab_language::{HandlePlace, Reference, references, whole_reference};
 use testlab_settings::BindingId;
 use testlab_yaml::{Kind, Node, Span};
@@ -44,6 +45,16 @@ fn search<'n>(node: &'n Node, place: HandlePlace, is_tolerated: bool, visit: &mu
     }
 }
 
+/// The references in a value that has no positions.
+pub(crate) fn references_in(value: &Value) -> Vec<Reference<'_>> {
+    match value {
+        Value::String(text) => references(text).collect(),
+        Value::Array(items) => items.iter().flat_map(references_in).collect(),
+        Value::Object(members) => members.values().flat_map(references_in).collect(),
+        _ => Vec::new(),
+    }
+}
+
 /// Some part of the value is written out, not read from elsewhere.
 pub(crate) fn has_literal(node: &Node) -> bool {
     match &node.kind {
@@ -61,6 +72,7 @@ pub(crate) fn is_api_key(reference: &Reference<'_>) -> bool {
 
 pub(crate) fn key_misuse(name: &str) -> String {
     format!(
-        "`{name}` is a credential, which cannot be used here; make it the whole value of a header of a plain HTTP request"
+        "`{name}` is a credential, which cannot be used here; \
+         make it the whole value of a header of a plain HTTP request"
     )
 }

@@ -1,7 +1,7 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use testlab_contract::Phase;
-use testlab_language::{HandlePlace, has_references, step_of};
+use testlab_language::{HandlePlace, step_of};
 use testlab_settings::{BindingId, binding_variable_names};
 
 use super::Found;
@@ -14,7 +14,7 @@ const LOOP_NAMES: [&str; 2] = ["each.item", "each.index"];
 const REQUEST_PARTS: [&str; 5] = ["body", "headers", "query", "method", "path"];
 
 /// The steps of a test that have ids, with the names under their `returns`.
-pub(crate) type StepNames<'n> = BTreeMap<(Phase, &'n str), Vec<&'n str>>;
+pub(crate) type StepNames<'n> = BTreeMap<(Phase, &'n str), BTreeSet<&'n str>>;
 
 pub(crate) enum Finding {
     /// Its root is not in scope.
@@ -35,7 +35,7 @@ pub(crate) struct Names<'a> {
     pub earlier: Option<&'a StepNames<'a>>,
     pub in_loop: bool,
     /// Inside a dynamic mock, the ids of its steps.
-    pub answering: Option<&'a [&'a str]>,
+    pub answering: Option<&'a BTreeSet<&'a str>>,
 }
 
 /// Why a name is not simply fine.
@@ -59,15 +59,15 @@ impl<'a> Names<'a> {
                 let remedy = faults.remedy(written, self.in_scope(), general);
                 Some(Finding::Unknown(format!("`{written}` names nothing that is in scope here{remedy}")))
             }
-            Verdict::Fine => {
-                let template =
-                    self.model.template(found.reference.name()).filter(|_| found.place == HandlePlace::InText);
-                template.filter(|value| has_references(value)).map(|_| {
-                    Finding::Doubtful(format!(
-                        "`{written}` holds references, which stay unresolved inside longer text; write them out here"
-                    ))
-                })
+            Verdict::Fine
+                if found.place == HandlePlace::InText && self.model.referring.contains(found.reference.name()) =>
+            {
+                let message = format!(
+                    "`{written}` holds references, which stay unresolved inside longer text; write them out here"
+                );
+                Some(Finding::Doubtful(message))
             }
+            Verdict::Fine => None,
         }
     }
 
@@ -209,7 +209,8 @@ impl<'a> Names<'a> {
 fn without_path(verdict: Verdict, written: &str, path: &str) -> Verdict {
     match verdict {
         Verdict::Fine if !path.is_empty() => Verdict::Found(Finding::Doubtful(format!(
-            "`{written}` will not resolve, because a reference is a name, never a path; leave out `.{path}`, and extract it in a step"
+            "`{written}` will not resolve, because a reference is a name, never a path; \
+             leave out `.{path}`, and extract it in a step"
         ))),
         _ => verdict,
     }

@@ -42,7 +42,12 @@ impl Planner<'_> {
         }
         if let Some(name) = condition.variable().filter(|name| !self.is_stored(name)) {
             let general = "name a variable, without `env.`, or a name under an earlier step's `returns`";
-            let remedy = match self.earlier.iter().rfind(|(_, returns)| returns.contains(&name)) {
+            let remedy = match self
+                .earlier
+                .iter()
+                .take_while(|_| !self.faults.is_flooded())
+                .find(|(_, returns)| returns.contains(&name))
+            {
                 Some(((phase, id), _)) => {
                     format!("; only built-in steps store bare names, so write `vars.{}.{id}.{name}`", phase.as_str())
                 }

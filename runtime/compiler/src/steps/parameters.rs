@@ -1,5 +1,6 @@
 //! `with`: who gets each key, and what is wrong with it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
@@ -28,7 +29,7 @@ impl Planner<'_> {
         &self,
         step: &Written<'_>,
         place: Place<'_>,
-        mock_steps: Option<&[&str]>,
+        mock_steps: Option<&BTreeSet<&str>>,
     ) -> Parameters {
         let (mut with, mut late, mut wrappers) = (Map::new(), Map::new(), Vec::new());
         let plain = Parameter::default();

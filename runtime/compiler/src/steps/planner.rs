@@ -40,7 +40,7 @@ pub(super) struct Place<'a> {
     /// It may run more than once.
     pub is_repeated: bool,
     /// Inside a dynamic mock, the ids of its steps.
-    pub answering: Option<&'a [&'a str]>,
+    pub answering: Option<&'a BTreeSet<&'a str>>,
 }
 
 impl Place<'_> {
@@ -144,9 +144,9 @@ impl<'a> Planner<'a> {
         let condition = self.read_condition(step, place, siblings);
         self.note_checkpoint(step, place, position);
         let mock_steps = mock_step_ids(step);
-        let parameters = self.read_parameters(step, place, mock_steps.as_deref());
+        let parameters = self.read_parameters(step, place, mock_steps.as_ref());
         let nested =
-            step.nested.iter().map(|list| self.plan_nested(list, place, mock_steps.as_deref(), position)).collect();
+            step.nested.iter().map(|list| self.plan_nested(list, place, mock_steps.as_ref(), position)).collect();
         let checks = self.read_checks(step, place);
         let returns = self.read_returns(step, place);
         if place.answering.is_none() {
@@ -176,7 +176,7 @@ impl<'a> Planner<'a> {
         &mut self,
         list: &'a WrittenList<'a>,
         outer: Place<'_>,
-        mock_steps: Option<&[&str]>,
+        mock_steps: Option<&BTreeSet<&str>>,
         position: &str,
     ) -> NestedSteps {
         let nesting = list.nesting;
@@ -249,10 +249,10 @@ impl<'a> Planner<'a> {
 }
 
 /// For a dynamic mock, the ids of the steps that work out its replies.
-fn mock_step_ids<'n>(step: &Written<'n>) -> Option<Vec<&'n str>> {
+fn mock_step_ids<'n>(step: &Written<'n>) -> Option<BTreeSet<&'n str>> {
     let contract = step.action.as_deref()?.contract();
     contract.parameters.values().find(|parameter| parameter.nested == Some(Nesting::Answer))?;
-    let mut ids = Vec::new();
+    let mut ids = BTreeSet::new();
     for nested in step.nested.iter().filter(|list| list.nesting == Nesting::Answer).flat_map(|list| &list.steps) {
         nested.for_each_in_phase(&mut |step| ids.extend(step.id));
     }

@@ -42,7 +42,10 @@ fn text_under_an_object_is_parsed() {
 #+
 env:
   variables:
-    - {id: v, uses: variable/type/object, with: {source: input, scope: sut, value: 'a: on'}, returns: {value: {type: object}}}",
+    - id: v
+      uses: variable/type/object
+      with: {source: input, scope: sut, value: 'a: on'}
+      returns: {value: {type: object}}",
     );
     assert_eq!(
         (plan.variables[0].source, &plan.variables[0].value),
@@ -124,7 +127,10 @@ fn checkpoints_are_listed_in_run_order() {
 setup: [{uses: demo/say, name: '${{ env.base }}', checkpoint: {label: Look, direction: internal}}]
 execution:
   - {uses: demo/wait, checkpoint: false}
-  - {uses: demo/either, with: {else: [{uses: demo/wait, with: {seconds: 1.5}}], then: [{uses: demo/wait, with: {action: {label: Call}}}]}}",
+  - uses: demo/either
+    with:
+      else: [{uses: demo/wait, with: {seconds: 1.5}}]
+      then: [{uses: demo/wait, with: {action: {label: Call}}}]",
     );
     let brief = |entry: &testlab_events::CheckpointEntry| {
         json!([
