@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
+use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Tag};
 use testlab_contract::Limits;
 
 use crate::{Entry, Error, Kind, Map, Node, Position, Span, scalar};
@@ -18,11 +18,34 @@ pub(crate) fn load(text: &str, limits: &Limits) -> Result<Node, Error> {
         return Err(Error::new(Position::after(before), "the file contains a NUL character, so it is not YAML"));
     }
     let mut loader = Loader { limits, open: Vec::new(), anchors: HashMap::new(), total: Size::default(), root: None };
+    let end_of_text = (!text.trim_end_matches(' ').ends_with(['\n', '\r'])).then(|| Position::after(text));
     for item in Parser::new_from_str(text) {
-        let (event, span) = item.map_err(|error| Error::new(position(error.marker()), error.info()))?;
+        let (mut event, span) = item.map_err(|error| syntax_error(&error))?;
+        // The parser ends a block of text with a line break even where the file ends without one.
+        if let Event::Scalar(block, ScalarStyle::Literal | ScalarStyle::Folded, ..) = &mut event
+            && block.ends_with('\n')
+            && end_of_text == Some(position(&span.end))
+        {
+            block.to_mut().pop();
+        }
         loader.accept(event, Span { start: position(&span.start), end: position(&span.end) })?;
     }
     Ok(loader.root.unwrap_or(Node { span: Span::START, kind: Kind::Null }))
+}
+
+/// The parser's words, and the remedy for the commonest slips.
+fn syntax_error(error: &ScanError) -> Error {
+    const REMEDIES: [(&str, &str); 6] = [
+        ("tab", "indent with spaces"),
+        ("invalid indentation", "indent each further line of a value deeper than its key"),
+        ("mapping values are not allowed", "check the indentation, and quote text that holds `: `"),
+        ("did not find expected key", "line the keys up, and quote text that holds punctuation"),
+        ("while parsing a flow", "close the bracket, and quote any `${{ }}` inside it"),
+        ("escape", "use single quotes, in which a backslash is only a backslash"),
+    ];
+    let remedy = REMEDIES.iter().find(|(cause, _)| format!(" {}", error.info()).contains(&format!(" {cause}")));
+    let message = remedy.map_or_else(|| error.info().to_owned(), |(_, remedy)| format!("{}; {remedy}", error.info()));
+    Error::new(position(error.marker()), message)
 }
 
 fn position(marker: &Marker) -> Position {

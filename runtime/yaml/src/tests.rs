@@ -56,11 +56,27 @@ fn a_byte_order_mark_and_crlf_change_nothing() {
 }
 
 #[test]
+fn a_block_of_text_ends_in_a_line_break_only_if_one_is_written() {
+    for (text, expected) in [
+        ("a: |\n  é", "é"),
+        ("a: >\n  x\n  y", "x y"),
+        ("a: |\n  x\n", "x\n"),
+        ("a: |\n  x\n  ", "x\n"),
+        ("a: |\n  x\nb: 1", "x\n"),
+        ("a: |\n  x\n# end", "x\n"),
+    ] {
+        assert_eq!(read(text).unwrap()["a"], expected, "{text:?}");
+    }
+}
+
+#[test]
 fn bad_input_names_its_cause_and_line() {
     let laughs: String = (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9))).collect();
     let tower: String = (1..200).map(|n| format!("a{n}: &a{n} [*a{}]\n", n - 1)).collect();
     let cases = [
         ("a: 1\nb: [", "did not find expected", 3),
+        ("a: {b: ${{ c }}}", "quote any `${{ }}`", 1),
+        ("a:\n  b: [x,\n  y]", "deeper than its key", 3),
         ("a: !secret x", "tag is not supported", 1),
         ("a: !!int x", "does not fit", 1),
         ("a: 1\n---\nb: 2", "second document", 2),
@@ -69,7 +85,7 @@ fn bad_input_names_its_cause_and_line() {
         ("a: 1\n<<: 2", "takes a mapping", 2),
         ("a: 1\n\0b: 2", "NUL", 2),
         (&"- ".repeat(100_000), "limits.yaml_depth", 1),
-        (&"[".repeat(200), "", 1),
+        (&"[".repeat(200), "limits.yaml_depth", 1),
         (&format!("a0: &a0 x\n{laughs}"), "limits.yaml_nodes", 8),
         (&format!("a0: &a0 x\n{tower}"), "limits.yaml_depth", 129),
         (&format!("a: &a {}\nb: [{}]", "x".repeat(1 << 17), "*a,".repeat(1 << 10)), "aliases expand", 2),
