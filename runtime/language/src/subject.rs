@@ -130,7 +130,8 @@ impl Subject {
 
 /// A request or a response as one object.
 fn whole_message(field: impl Fn(&str) -> Option<Located>) -> Option<Located> {
-    let present = MESSAGE_FIELDS.into_iter().filter_map(|name| Some((name.to_owned(), Value::clone(&field(name)?.value))));
+    let present =
+        MESSAGE_FIELDS.into_iter().filter_map(|name| Some((name.to_owned(), Value::clone(&field(name)?.value))));
     let members: Map<String, Value> = present.collect();
     (!members.is_empty()).then(|| Located { value: Value::Object(members).into(), role: Role::Message })
 }

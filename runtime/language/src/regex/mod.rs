@@ -9,7 +9,7 @@ use fancy_regex::{Regex, RegexBuilder};
 
 use crate::cache::Cache;
 
-const BACKTRACK_LIMIT: usize = 10_000_000;
+const BACKTRACK_LIMIT: usize = 4_000_000;
 /// A counted Unicode class such as `\w{1,255}` needs more than the engine's default.
 const COMPILED_BYTES_LIMIT: usize = 32 << 20;
 

@@ -1,6 +1,7 @@
 //! `validate/schema`.
 
 mod draft3;
+mod fuel;
 mod pattern;
 mod stack;
 
@@ -13,16 +14,20 @@ use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Draft, ReferencingError, Retrieve, Uri, ValidationError, Validator};
 use parking_lot::RwLock;
 use serde_json::Value;
-use testlab_contract::Failure;
+use testlab_contract::{Failure, code};
 
 use crate::CheckError;
 use crate::cache::Cache;
-use crate::value::{kind, size_within};
+use crate::value::{NODE_BYTES, kind, size_within};
 
 const MOST_DOCUMENTS: usize = 100;
 const MOST_SHOWN: usize = 5;
 /// A larger subject could have millions of faults, so only its first is looked for.
-const LARGEST_FULLY_REPORTED: u64 = 1 << 20;
+const MOST_VALUES_FULLY_REPORTED: u64 = 30_000;
+/// How many subschemas may be visited for the verdict: to begin with, and for each value of the subject.
+const VERDICT_VISITS: (u64, u64) = (1_000_000, 200);
+/// The same for finding the faults, where each visit may cost memory.
+const REPORT_VISITS: (u64, u64) = (50_000, 4);
 
 /// The compiled schemas of a run, and the documents that they refer to.
 pub(crate) struct Schemas {
@@ -64,23 +69,21 @@ impl Schemas {
             return Err(Halt::Objection(format!("`schema` must be an object, not {}", kind(&schema))));
         }
         let subschemas = self.documents.0.read().values().chain([&*schema]).map(stack::objects).sum();
-        let judge = || {
+        let work = || {
             let validator = self.validators.get_or_compile(schema.to_string(), || self.compile(&schema))?;
-            if validator.is_valid(&subject) {
-                return Ok(());
-            }
-            Err(Halt::Objection(format!("`{field}` does not fit the schema: {}", violations(&validator, &subject))))
+            judge(&validator, &subject, field)
         };
-        stack::run_with_room(subschemas, &subject, judge).map_err(|failure| Halt::Error(CheckError::Failed(failure)))?
+        stack::run_with_room(subschemas, &subject, work).map_err(|failure| Halt::Error(CheckError::Failed(failure)))?
     }
 
     fn compile(&self, schema: &Value) -> Result<Validator, Halt> {
-        let schema = in_known_draft(schema.clone()).map_err(invalid)?;
+        let schema = prepared(schema.clone()).map_err(invalid)?;
         let options = jsonschema::options().should_validate_formats(false).with_retriever(self.documents.clone());
         // The content keywords are notes in every draft, as `format` is.
         let options =
             options.without_content_media_type_support("application/json").without_content_encoding_support("base64");
-        options.with_keyword("pattern", pattern::keyword).build(&schema).map_err(|error| match error.kind() {
+        let options = options.with_keyword("pattern", pattern::keyword).with_keyword(fuel::KEYWORD, fuel::keyword);
+        options.build(&schema).map_err(|error| match error.kind() {
             ValidationErrorKind::Referencing(cause) => Halt::Error(self.unresolved(cause)),
             _ => invalid(violation(&error)),
         })
@@ -107,7 +110,7 @@ impl Schemas {
 impl Retrieve for Documents {
     fn retrieve(&self, uri: &Uri<String>) -> Result<Value, Box<dyn Error + Send + Sync>> {
         let document = self.0.read().get(uri.as_str()).cloned().ok_or("it has not been fetched")?;
-        Ok(in_known_draft(document)?)
+        Ok(prepared(document)?)
     }
 }
 
@@ -122,22 +125,45 @@ fn parsed<'v>(value: &'v Value, name: &str) -> Result<Cow<'v, Value>, Halt> {
         .map_err(|error| Halt::Objection(format!("`{name}` is text that is not JSON: {error}")))
 }
 
-/// Draft 3 becomes draft 4, and an unknown `$schema` gives way to the default.
-fn in_known_draft(mut schema: Value) -> Result<Value, String> {
-    let Some(uri) = schema["$schema"].as_str() else { return Ok(schema) };
-    if uri.trim_end_matches('#').ends_with("://json-schema.org/draft-03/schema") {
-        draft3::upgrade(&mut schema)?;
-        schema["$schema"] = "http://json-schema.org/draft-04/schema#".into();
-    } else if Draft::from_schema_uri(uri) == Draft::Unknown {
-        schema["$schema"] = "https://json-schema.org/draft/2020-12/schema".into();
+/// Draft 3 becomes draft 4, an unknown `$schema` gives way to the default, and visits are counted.
+fn prepared(mut schema: Value) -> Result<Value, String> {
+    match schema["$schema"].as_str() {
+        Some(uri) if uri.trim_end_matches('#').ends_with("://json-schema.org/draft-03/schema") => {
+            draft3::upgrade(&mut schema)?;
+            schema["$schema"] = "http://json-schema.org/draft-04/schema#".into();
+        }
+        Some(uri) if Draft::from_schema_uri(uri) == Draft::Unknown => {
+            schema["$schema"] = "https://json-schema.org/draft/2020-12/schema".into();
+        }
+        _ => {}
     }
+    fuel::install(&mut schema);
     Ok(schema)
 }
 
-fn violations(validator: &Validator, subject: &Value) -> String {
-    let errors: Vec<ValidationError<'_>> = match size_within(subject, LARGEST_FULLY_REPORTED) {
-        Some(_) => validator.iter_errors(subject).collect(),
-        None => validator.validate(subject).err().into_iter().collect(),
+fn judge(validator: &Validator, subject: &Value, field: &str) -> Result<(), Halt> {
+    let values = size_within(subject, u64::MAX).unwrap_or_default() / NODE_BYTES;
+    let visits = |(base, per_value)| base + per_value * values;
+    match fuel::within(visits(VERDICT_VISITS), || validator.is_valid(subject)) {
+        Some(true) => Ok(()),
+        Some(false) => {
+            let faults = fuel::within(visits(REPORT_VISITS), || violations(validator, subject, values));
+            let faults = faults.unwrap_or_else(|| "its alternatives are too many to tell where".to_owned());
+            Err(Halt::Objection(format!("`{field}` does not fit the schema: {faults}")))
+        }
+        None => {
+            let failure =
+                Failure::authoring("the schema has too many alternatives to try on this subject; simplify it");
+            Err(Halt::Error(CheckError::Failed(failure.with_code(code::LIMIT_EXCEEDED))))
+        }
+    }
+}
+
+fn violations(validator: &Validator, subject: &Value, values: u64) -> String {
+    let errors: Vec<ValidationError<'_>> = if values <= MOST_VALUES_FULLY_REPORTED {
+        validator.iter_errors(subject).collect()
+    } else {
+        validator.validate(subject).err().into_iter().collect()
     };
     let shown = errors.iter().take(MOST_SHOWN).map(violation);
     let more = (errors.len() > MOST_SHOWN).then(|| format!("and {} more", errors.len() - MOST_SHOWN));
@@ -145,7 +171,11 @@ fn violations(validator: &Validator, subject: &Value) -> String {
 }
 
 fn violation(error: &ValidationError<'_>) -> String {
-    let what = error.masked_with("the value").to_string();
+    let what = match error.kind() {
+        // The validator's own message would print the subschema, with the keyword that counts visits.
+        ValidationErrorKind::Not { .. } => "the value has a form that `not` excludes".to_owned(),
+        _ => error.masked_with("the value").to_string(),
+    };
     let what = testlab_mask::truncate(&what, 300);
     match error.instance_path().as_str() {
         "" => what.into_owned(),

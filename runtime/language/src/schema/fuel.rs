@@ -1,0 +1,87 @@
+//! Stops a validation that would take exponential time.
+//!
+//! Recursive unions can make the validator visit one value 2^depth times, and it has no limit of its own. So every
+//! subschema gets a keyword that counts visits, and unwinds out of the validator when none is left.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use jsonschema::paths::Location;
+use jsonschema::{Keyword, ValidationError};
+use serde_json::{Map, Value, json};
+
+pub(super) const KEYWORD: &str = "x-testlab-visit";
+
+/// Their values are no schemas.
+const DATA_KEYWORDS: [&str; 6] = ["const", "enum", "default", "examples", "dependentRequired", "$vocabulary"];
+/// Their values map names to schemas.
+const MAP_KEYWORDS: [&str; 6] =
+    ["properties", "patternProperties", "dependencies", "dependentSchemas", "definitions", "$defs"];
+const BRANCHING_KEYWORDS: [&str; 4] = ["anyOf", "oneOf", "if", "not"];
+
+thread_local! {
+    static VISITS_LEFT: Cell<u64> = const { Cell::new(0) };
+}
+
+struct Exhausted;
+
+/// Runs `work`, unless it visits more than `visits` subschemas.
+pub(super) fn within<T>(visits: u64, work: impl FnOnce() -> T) -> Option<T> {
+    VISITS_LEFT.set(visits);
+    match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(result) => Some(result),
+        Err(cause) if cause.is::<Exhausted>() => None,
+        Err(cause) => resume_unwind(cause),
+    }
+}
+
+/// Adds the keyword to `schema` and its subschemas, also under unknown keywords, which a `$ref` may point into.
+pub(super) fn install(schema: &mut Value) {
+    let Some(keywords) = schema.as_object_mut() else { return };
+    for (keyword, argument) in keywords.iter_mut().filter(|(keyword, _)| !DATA_KEYWORDS.contains(&keyword.as_str())) {
+        match argument {
+            Value::Object(schemas) if MAP_KEYWORDS.contains(&keyword.as_str()) => {
+                schemas.values_mut().for_each(install)
+            }
+            Value::Array(schemas) => schemas.iter_mut().for_each(install),
+            _ => install(argument),
+        }
+    }
+    keywords.insert(KEYWORD.to_owned(), json!({}));
+    // The keyword runs last, so only if all else passed. `allOf` runs before those that go on after a failure.
+    if BRANCHING_KEYWORDS.iter().any(|keyword| keywords.contains_key(*keyword))
+        && let Value::Array(all) = keywords.entry("allOf").or_insert(json!([]))
+    {
+        all.push(json!({KEYWORD: {}}));
+    }
+}
+
+struct Visit;
+
+pub(super) fn keyword<'a>(
+    _: &'a Map<String, Value>,
+    _: &'a Value,
+    _: Location,
+) -> Result<Box<dyn for<'i> Keyword<'i>>, ValidationError<'a>> {
+    Ok(Box::new(Visit))
+}
+
+fn spend() {
+    match VISITS_LEFT.get().checked_sub(1) {
+        Some(left) => VISITS_LEFT.set(left),
+        // Unlike a panic, this prints nothing.
+        None => resume_unwind(Box::new(Exhausted)),
+    }
+}
+
+impl<'i> Keyword<'i> for Visit {
+    fn validate(&self, _: &'i Value) -> Result<(), ValidationError<'i>> {
+        spend();
+        Ok(())
+    }
+
+    fn is_valid(&self, _: &'i Value) -> bool {
+        spend();
+        true
+    }
+}

@@ -1,0 +1,153 @@
+use serde_json::{Map, Value, json};
+use testlab_language::{CheckError, CheckResult, Checker, OutputFields};
+
+use crate::{output, parse};
+
+fn check(checker: &Checker, schema: &Value, subject: Value) -> Result<CheckResult, CheckError> {
+    let with = json!({"input": "value", "schema": schema});
+    checker.evaluate("validate/schema", &with, &output(subject), &OutputFields::default())
+}
+
+fn passes(schema: &Value, subject: Value) -> bool {
+    check(&Checker::new(Default::default()), schema, subject).unwrap().passed
+}
+
+fn in_draft(draft: &str, mut schema: Value) -> Value {
+    schema["$schema"] = format!("http://json-schema.org/{draft}/schema#").into();
+    schema
+}
+
+#[test]
+fn each_draft_has_its_own_meaning() {
+    let required =
+        json!({"properties": {"a": {"required": true, "type": ["null", {"type": "integer", "divisibleBy": 2}]}}});
+    let extends = json!({"type": "any", "extends": {"dependencies": {"a": "b"}}, "disallow": "array", "not": {}});
+    for (schema, fitting, other) in [
+        (json!({"prefixItems": [{"type": "integer"}, {"format": "email"}]}), json!([2.0, "x"]), json!([2.5])),
+        (json!(r#"{"required": ["a"]}"#), json!(r#"{"a": 1}"#), json!("not JSON")),
+        (json!({"items": {"pattern": r"^\w+$"}}), json!(["größe\n", 1]), json!(["a b"])),
+        (json!({"items": {"pattern": r"^\p{Lu}"}}), json!(["Ü", "A"]), json!(["ü"])),
+        (in_draft("unheard-of", json!({"prefixItems": [false]})), json!([]), json!([1])),
+        (
+            in_draft("draft-07", json!({"items": [{"format": "email", "contentEncoding": "base64"}, false]})),
+            json!(["!"]),
+            json!([1, 2]),
+        ),
+        (in_draft("draft-04", json!({"minimum": 4, "exclusiveMinimum": true})), json!(5), json!(4)),
+        (in_draft("draft-03", required.clone()), json!({"a": 4}), json!({"a": 3})),
+        (in_draft("draft-03", required), json!({"a": null}), json!({})),
+        (in_draft("draft-03", extends.clone()), json!({"a": 1, "b": 2}), json!({"a": 1})),
+        (in_draft("draft-03", extends), json!(1), json!([])),
+    ] {
+        assert!(passes(&schema, fitting) && !passes(&schema, other), "{schema}");
+    }
+}
+
+#[test]
+fn a_schema_that_is_not_valid_fails_the_check() {
+    let required = in_draft("draft-03", json!({"required": []}));
+    for schema in [
+        json!(true),
+        json!(null),
+        json!("{"),
+        json!({"type": "nope"}),
+        json!({"items": [{}]}),
+        json!({"pattern": "("}),
+        required,
+    ] {
+        assert!(!passes(&schema, json!({})), "{schema}");
+    }
+}
+
+#[test]
+fn the_message_names_places_and_quotes_no_value() {
+    let schema = json!({"items": {"properties": {"pin": {"type": "integer"}}}});
+    let message =
+        check(&Checker::new(Default::default()), &schema, json!(vec![json!({"pin": "hush"}); 7])).unwrap().message;
+    assert!(message.contains("at /4/pin") && message.ends_with("and 2 more") && !message.contains("hush"), "{message}");
+}
+
+#[test]
+fn the_caller_fetches_remote_references() {
+    let (checker, schema) =
+        (Checker::new(Default::default()), json!({"$ref": "http://schemas.test/a/one.json#/$defs/x"}));
+    for (uri, document) in [
+        ("http://schemas.test/a/one.json", json!({"$defs": {"x": {"$ref": "two.json"}}})),
+        ("http://schemas.test/a/two.json", json!({"type": "integer"})),
+    ] {
+        assert_eq!(check(&checker, &schema, json!(1)), Err(CheckError::NeedsSchema(uri.into())));
+        checker.provide_schema(uri, document);
+    }
+    assert_eq!([json!(1), json!([])].map(|subject| check(&checker, &schema, subject).unwrap().passed), [true, false]);
+}
+
+#[test]
+fn any_other_reference_is_a_step_error() {
+    for reference in ["file:///no/such/schema.json", "sibling.json", "#/$defs/absent", "urn:x:y"] {
+        let outcome = check(&Checker::new(Default::default()), &json!({"$ref": reference}), json!(1));
+        assert!(
+            matches!(&outcome, Err(CheckError::Failed(failure)) if failure.code == "AUTHORING_ERROR"),
+            "{outcome:?}"
+        );
+    }
+}
+
+#[test]
+fn fetching_without_end_is_cut_off() {
+    let (checker, schema) = (Checker::new(Default::default()), json!({"$ref": "http://schemas.test/next"}));
+    (0..100).for_each(|number| checker.provide_schema(&format!("http://schemas.test/{number}"), json!({})));
+    assert!(matches!(check(&checker, &schema, json!(1)), Err(CheckError::Failed(_))));
+}
+
+/// `links` definitions, each made from a reference to the next. The last is `end`.
+fn chain(links: usize, link: impl Fn(Value) -> Value, end: Value) -> Value {
+    let definitions = (0..links).map(|at| (at.to_string(), link(json!({"$ref": format!("#/$defs/{}", at + 1)}))));
+    json!({"$ref": "#/$defs/0", "$defs": definitions.chain([(links.to_string(), end)]).collect::<Map<_, _>>()})
+}
+
+#[test]
+fn cycles_and_long_chains_do_not_overflow_the_stack() {
+    assert!(!passes(&json!({"$ref": "#", "type": "array"}), json!(1)));
+    let lists = json!({"type": "array", "items": {"$ref": "#"}});
+    assert!(!passes(&chain(1000, |next| json!({"allOf": [next]}), lists), nested_lists(20)));
+}
+
+fn nested_lists(depth: usize) -> Value {
+    (0..depth).fold(json!(1), |inner, _| json!([inner]))
+}
+
+#[test]
+fn references_that_double_at_each_level_get_their_verdict() {
+    for (keyword, last, verdict) in [("allOf", "integer", true), ("allOf", "null", false), ("anyOf", "null", false)] {
+        for draft in ["draft-07", "the-default"] {
+            let schema = chain(80, |next| json!({keyword: [next, next]}), json!({"type": last}));
+            assert_eq!(passes(&in_draft(draft, schema), json!(1)), verdict, "{keyword} {last}");
+        }
+    }
+}
+
+#[test]
+fn a_deep_subject_cannot_blow_up_a_recursive_union() {
+    let list = json!({"type": "array", "items": {"$ref": "#"}});
+    assert!(!passes(&json!({"oneOf": [list, list]}), nested_lists(100)));
+}
+
+#[test]
+fn doubling_inside_a_cycle_is_cut_off() {
+    for keyword in ["allOf", "anyOf"] {
+        for draft in ["draft-07", "the-default"] {
+            let end = json!({"allOf": [{"$ref": "#/$defs/0"}, {"type": if keyword == "allOf" { "integer" } else { "null" }}]});
+            let schema = in_draft(draft, chain(80, |next| json!({keyword: [next, next]}), end));
+            let outcome = check(&Checker::new(Default::default()), &schema, json!(1));
+            assert!(
+                matches!(&outcome, Err(CheckError::Failed(failure)) if failure.code == "LIMIT_EXCEEDED"),
+                "{outcome:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_number_with_a_huge_exponent_is_judged() {
+    assert!(!passes(&json!({"multipleOf": 7, "maximum": 1}), parse("1e999999999")));
+}
