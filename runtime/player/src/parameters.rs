@@ -22,6 +22,8 @@ impl Parameters {
         let (step, masker) = (frame.step(), &frame.context().masker);
         mask_secret_literals(step, masker);
         let resolved = frame.resolve(&step.with)?;
+        // A guest may put what it was given into a log line or a message, where no name marks it as secret.
+        masker.learn(&resolved);
         for value in step.contract().into_iter().flat_map(|contract| secrets(contract, &resolved)) {
             masker.add_value(value, Source::Declared);
         }

@@ -51,8 +51,8 @@ impl Reports {
         let run = RunReport::read(trace)?;
         let mut complete = true;
         for (reporter, file) in &self.0 {
-            let written = async { anyhow::Ok(write_private(file, &reporter.render(&run).await?)?) };
-            match written.await.with_context(|| format!("cannot write the report {}", file.display())) {
+            let rendered = reporter.render(&run).await.with_context(|| format!("cannot make {}", file.display()));
+            match rendered.and_then(|report| Ok(write_private(file, &report)?)) {
                 Ok(()) => terminal.out(&format!("Report: {}\n", file.display())),
                 Err(error) => {
                     session::refuse(terminal, &error);

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use futures::future::{self, BoxFuture};
 use testlab::events::{Listener, Selection, StepRef, Verdict};
 use testlab::report::{Terminal, checkpoint_list, escape};
@@ -80,6 +80,9 @@ impl Interaction {
         });
 
         let result = run.play(listeners).await;
+        if let Some(reason) = result.error.clone().filter(|_| result.refused) {
+            return Ok(session::refuse(&self.terminal, &anyhow!(reason)));
+        }
         Ok(match self.cancelled_by.get() {
             Some(&code) if result.verdict == Verdict::Cancelled => code.into(),
             _ => session::exit_code(result.verdict == Verdict::Passed),
