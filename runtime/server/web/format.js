@@ -1,0 +1,50 @@
+// Values as text for people.
+
+const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {string} time ISO 8601. */
+export const moment = (time) => MOMENT.format(new Date(time));
+
+/** @param {number} number @param {string} noun */
+export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+/** @param {...(string | false | null | undefined)} parts */
+export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+
+/** @param {unknown} value */
+export const json = (value) => JSON.stringify(value ?? null, null, 2);
+
+/** Text as it is, and anything else as JSON. @param {unknown} value */
+export const plain = (value) => (typeof value === "string" ? value : json(value));
+
+/** @param {unknown} value */
+export const hasContent = (value) =>
+  value !== null && value !== undefined && (typeof value !== "object" || Object.keys(value).length > 0);
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/** @param {number | null | undefined} seconds */
+export function duration(seconds) {
+  if (seconds === null || seconds === undefined) return "";
+  if (seconds < 0.001) return "<1 ms";
+  if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
+  return seconds < 60 ? `${seconds.toFixed(1)} s` : clock(seconds);
+}
+
+/** Whole seconds, for a time that ticks. @param {number} seconds */
+export function clock(seconds) {
+  const whole = Math.max(0, Math.round(seconds));
+  if (whole < 60) return `${whole} s`;
+  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  return `${Math.floor(whole / 3600)} h ${Math.floor(whole / 60) % 60} min`;
+}
+
+/** @param {number} bytes */
+export function size(bytes) {
+  if (bytes < 1024) return count(bytes, "byte");
+  return bytes < 2 ** 20 ? `${(bytes / 1024).toFixed(1)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
+}
+
+/** Every text that the server sends as a job's status, in the report's words. @param {string} status */
+export const verdict = (status) => (status === "COMPLETED" ? "PASSED" : status);

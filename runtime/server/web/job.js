@@ -1,0 +1,78 @@
+// A job, live or replayed.
+
+import { JOBS, requestJson, sleep } from "./api.js";
+import { el, fill, setText } from "./dom.js";
+import { hasContent, plain } from "./format.js";
+import { jobHeader } from "./job-header.js";
+import { checkpointLine, fact, section } from "./parts.js";
+import { promptList } from "./prompts.js";
+import { Run } from "./run.js";
+import { testList } from "./steps.js";
+import { jobEvents } from "./stream.js";
+
+/** @import { Job } from "./types.js" */
+
+// Timers, unlike animation frames, also fire in a hidden tab, whose title says when the job needs someone.
+const PAINT_MS = 60;
+const TICK_MS = 1000;
+
+/** @param {HTMLElement} view @param {string} id @param {AbortSignal} signal */
+export async function showJob(view, id, signal) {
+  const path = `${JOBS}/${id}`;
+  const run = new Run(await requestJson(path, { signal }));
+  const offline = el("p", { className: "banner WARNING", role: "status" });
+  const paint = layOut(view, run, path, offline);
+  let due = 0;
+  const paintSoon = () => {
+    due ||= setTimeout(() => {
+      due = 0;
+      if (!signal.aborted) paint();
+    }, PAINT_MS);
+  };
+  /** @param {boolean} connected */
+  const showConnection = (connected) => setText(offline, connected ? "" : "The connection to the server is lost. Trying again…");
+
+  const ticker = setInterval(paintSoon, TICK_MS);
+  try {
+    for await (const event of jobEvents(`${path}/stream`, signal, showConnection)) {
+      run.apply(event);
+      paintSoon();
+    }
+    run.settle(run.job.finished_at ? run.job : await finished(path, signal));
+    paintSoon();
+  } finally {
+    clearInterval(ticker);
+  }
+}
+
+/** A cancelled job's stream ends before its teardown. @param {string} path @param {AbortSignal} signal */
+async function finished(path, signal) {
+  for (;;) {
+    /** @type {Job} */
+    const job = await requestJson(path, { signal });
+    if (job.finished_at) return job;
+    await sleep(TICK_MS, signal);
+  }
+}
+
+/**
+ * Builds the view, and returns the function that brings it up to date.
+ * @param {HTMLElement} view @param {Run} run @param {string} path @param {HTMLElement} offline
+ */
+function layOut(view, run, path, offline) {
+  const [header, prompts, tests] = [jobHeader(run, path), promptList(run, path), testList(run)];
+  const checkpoints = el("ul", "card lines");
+  const checkpointSection = section("Checkpoints", checkpoints);
+  const inputs = Object.entries(run.job.runtime_vars ?? {}).map(([name, value]) => fact(name, el("code", "", plain(value))));
+  const aside = el("aside", "", checkpointSection, hasContent(inputs) && section("Inputs", el("dl", "card column", inputs)));
+  fill(view, offline, header.element, prompts.element, el("div", "columns", tests.element, aside));
+  const paint = () => {
+    for (const part of [header, prompts, tests]) part.update();
+    if (run.changed.checkpoints) fill(checkpoints, run.checkpoints.map(checkpointLine));
+    run.changed.checkpoints = false;
+    checkpointSection.hidden = run.checkpoints.length === 0;
+    aside.hidden = checkpointSection.hidden && inputs.length === 0;
+  };
+  paint();
+  return paint;
+}

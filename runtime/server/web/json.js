@@ -1,0 +1,18 @@
+const LONG_INTEGER = /^-?\d{16,}$/;
+const MAY_HOLD_LONG_INTEGER = /(?:^|[:,[])-?\d{16}/;
+
+const { rawJSON } = /** @type {{rawJSON?: (text: string) => unknown}} */ (JSON);
+
+/**
+ * Parses JSON, keeping the digits of integers that a double would round: a failed check on such a number must not
+ * show the same value as expected and as actual. A reviver is slow, so only text that may need it gets one.
+ * @param {string} text
+ */
+export function parseJson(text) {
+  return JSON.parse(text, MAY_HOLD_LONG_INTEGER.test(text) ? keepDigits : undefined);
+}
+
+/** @param {string} _key @param {unknown} value @param {{source?: string}} [context] */
+function keepDigits(_key, value, context) {
+  return rawJSON && context?.source && LONG_INTEGER.test(context.source) ? rawJSON(context.source) : value;
+}

@@ -1,0 +1,107 @@
+// The inside of a step: its error, checks, HTTP calls, events and values.
+
+import { el, fill } from "./dom.js";
+import { clock, duration, hasContent, json, plain } from "./format.js";
+import { badge, block, disclosure, growingList, heading, preformatted } from "./parts.js";
+
+/** @import { Step } from "./run.js" */
+/** @import { Check, Exchange, Message, StepEvent, StepResult } from "./types.js" */
+
+/** `update` only adds, so what the reader has opened stays open while the step runs. @param {Step} step */
+export function stepDetails(step) {
+  const outcome = el("div");
+  const calls = growingList("HTTP calls", step.calls, callLine);
+  const events = growingList("Events", step.events, eventLine);
+  const values = el("div", "lines values");
+  /** @type {StepResult | null | undefined} */
+  let shown;
+  const update = () => {
+    calls.update();
+    events.update();
+    if (shown === step.result) return;
+    shown = step.result;
+    // Failed checks come first, so that none is behind “Show more”.
+    const checks = shown?.assertions.toSorted((a, b) => Number(a.passed) - Number(b.passed)) ?? [];
+    fill(outcome, shown && failure(shown), growingList("Checks", checks, checkLine).element);
+    fill(values, disclosure(el("span", "muted", "Inputs and output"), () =>
+      el("div", "pair", block("Inputs", json(step.inputs)), shown && block("Output", json(shown.output)))));
+  };
+  update();
+  return { element: el("div", "", outcome, calls.element, events.element, values), update };
+}
+
+/** @param {StepResult} result */
+function failure({ error, error_code: code, error_origin: origin, error_context: context }) {
+  return error && [
+    el("p", "", el("code", "FAILED toned", code), origin && el("span", "muted", ` from ${origin}`)),
+    preformatted(error),
+    hasContent(context) && block("Context", json(context)),
+  ];
+}
+
+/** @param {Check} check */
+function checkLine({ assertion, passed, severity, message, expected, actual, step_path: path }) {
+  const { input, path: field, operator } = assertion.with_ ?? {};
+  const subject = [input, field].filter(Boolean).map(plain).join(".");
+  const rule = operator ? plain(operator) : assertion.uses.split("/").at(-1);
+  const status = passed ? "PASSED" : severity === "SOFT" ? "WARNING" : "FAILED";
+  const title = el("span", "grow", path.map((id) => `${id} › `), assertion.name, " ", el("code", assertion.name ? "muted" : "", `${subject} ${rule}`));
+  const line = disclosure([badge(status), title], () => [
+    !passed && message && el("p", "prose", message),
+    // As JSON, so that the text "1" and the number 1 differ.
+    el("div", "pair", block("Expected", expected === null ? (rule ?? "") : json(expected)), block("Actual", json(actual))),
+  ]);
+  line.open = !passed;
+  return line;
+}
+
+/** @param {Exchange} exchange */
+function callLine({ request, response, error }) {
+  return disclosure([
+    response ? badge("SKIPPED", String(response.status_code)) : badge("FAILED", "NO REPLY"),
+    el("code", "grow", `${request.method} ${request.url}`),
+    response && el("span", "number muted small", duration(response.duration_ms / 1000)),
+  ], () => el("div", "pair", message("Request", request), response ? message("Response", response) : block("Error", error ?? "")));
+}
+
+/** @param {string} title @param {Message} message */
+function message(title, { headers, body }) {
+  const lines = Object.entries(headers ?? {}).map(([name, value]) => `${name}: ${value}`).join("\n");
+  const texts = [lines, body === null ? "" : plain(body)].filter(Boolean);
+  return el("div", "", heading(title), texts.length ? texts.map(preformatted) : el("p", "muted", "No headers and no body."));
+}
+
+/** @param {StepEvent} event */
+function eventLine(event) {
+  const [kind, text, payload] = describe(event);
+  const line = [el("b", `kind small ${kind === "denied" || kind === "refused" ? "FAILED toned" : ""}`, kind), el("code", "grow prose", text)];
+  return hasContent(payload) ? disclosure(line, () => preformatted(json(payload))) : el("div", "line indented", line);
+}
+
+/** A component's words always follow its name. @param {StepEvent} event @returns {[string, string, unknown?]} */
+function describe(event) {
+  switch (event.kind) {
+    case "step_listening":
+      return ["listening", `${event.listener.method} ${event.listener.url}`];
+    case "step_waiting":
+      return ["waiting", `for ${event.listener.method} ${event.listener.path}, up to ${clock(event.timeout_s)}`];
+    case "step_suspended":
+      return ["suspended", "by a pause"];
+    case "step_received": {
+      const { method, path, refused } = event.request;
+      return [refused ? "refused" : "received", `${method} ${path}${refused ? `: ${refused}` : ""}`, event.request];
+    }
+    case "step_selecting":
+      return ["asked", event.selection.options.map((option) => option.label).join(", ")];
+    case "step_selected":
+      return ["chosen", event.option.label, event.option.details];
+    case "step_denied":
+      return ["denied", `${event.target}: ${event.message}`];
+    case "step_log":
+      return [event.level, `${event.component} │ ${event.text}`];
+    case "step_event":
+      return ["event", `${event.component} │ ${event.name}`, event.data];
+    default:
+      return [event.kind, ""];
+  }
+}
