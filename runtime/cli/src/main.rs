@@ -2,6 +2,7 @@
 
 mod commands;
 mod generated;
+mod scaffold;
 mod session;
 
 use std::process::ExitCode;

@@ -6,6 +6,7 @@ mod config;
 mod docs;
 mod inspect;
 mod keygen;
+mod new;
 mod plugins;
 mod report;
 mod run;
@@ -33,6 +34,9 @@ pub enum Command {
     Keygen(keygen::Args),
     /// Make reports from a run's trace
     Report(report::Args),
+    /// Start a TCK, or an extension with steps of your own
+    #[command(subcommand)]
+    New(new::Command),
     /// Work with one step of a component
     #[command(subcommand)]
     Step(step::Command),
@@ -59,6 +63,7 @@ impl Command {
             Self::Inspect(args) => inspect::run(args),
             Self::Keygen(args) => keygen::run(args),
             Self::Report(args) => report::run(args),
+            Self::New(command) => new::run(command),
             Self::Step(command) => step::run(command),
             Self::Plugins(args) => plugins::run(args),
             Self::Config(args) => config::run(args),
