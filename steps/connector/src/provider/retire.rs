@@ -125,5 +125,6 @@ impl Step for RetireAssetAgreements {
 fn agreements_for(asset_id: &str, rows: &[Value]) -> Vec<String> {
     let mut seen = BTreeSet::new();
     let own = rows.iter().filter(|row| Vocabulary::EDC.text(row, "assetId") == Some(asset_id));
-    own.filter_map(jsonld::id).filter(|id| seen.insert(*id)).map(str::to_owned).collect()
+    let ids = own.filter_map(|row| jsonld::id(row).or_else(|| Vocabulary::EDC.text(row, "id")));
+    ids.filter(|id| seen.insert(*id)).map(str::to_owned).collect()
 }
