@@ -1,3 +1,12 @@
 //! End to end, through the binary.
 
 mod harness;
+mod packages;
+mod commands;
+mod containment;
+mod dataspace;
+mod playing;
+mod saved_files;
+mod side_by_side;
+mod stopping;
+mod terminal;
