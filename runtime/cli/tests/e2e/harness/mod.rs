@@ -5,5 +5,5 @@ mod project;
 mod service;
 
 pub use outcome::Outcome;
-pub use project::{Project, Running};
-pub use service::{Received, Reply, Service};
+pub use project::Project;
+pub use service::{Reply, Service, free_port};

@@ -98,9 +98,18 @@ impl Project {
 impl Running<'_> {
     /// Returns once the trace holds `text`.
     pub fn until_traced(&self, text: &str) {
+        self.until_recorded("data", text);
+    }
+
+    /// Returns once the transcript holds `text`.
+    pub fn until_logged(&self, text: &str) {
+        self.until_recorded("logs", text);
+    }
+
+    fn until_recorded(&self, folder: &str, text: &str) {
         let deadline = Instant::now() + Duration::from_secs(300);
-        while !self.project.text_under("data").contains(text) {
-            assert!(Instant::now() < deadline, "the trace never showed {text}");
+        while !self.project.text_under(folder).contains(text) {
+            assert!(Instant::now() < deadline, "{folder} never showed {text}");
             std::thread::sleep(Duration::from_millis(20));
         }
     }

@@ -37,7 +37,8 @@ impl Service {
         let (received, answer) = (Arc::<Mutex<Vec<Received>>>::default(), Arc::new(answer));
         let kept = Arc::clone(&received);
         let handle = async move |method: Method, uri: Uri, headers: HeaderMap, body: Bytes| {
-            let request = Received { method, path: uri.to_string(), headers, body: String::from_utf8_lossy(&body).into() };
+            let request =
+                Received { method, path: uri.to_string(), headers, body: String::from_utf8_lossy(&body).into() };
             kept.lock().unwrap().push(request.clone());
             tokio::task::spawn_blocking(move || answer(&request).0).await.unwrap()
         };
@@ -77,4 +78,9 @@ impl Reply {
         self.0.headers_mut().append(name, value.parse().unwrap());
         self
     }
+}
+
+/// A loopback port on which nothing listens just now.
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
