@@ -98,6 +98,10 @@ fn check_extensions(model: &Model, vocabulary: &Vocabulary<'_>, faults: &Faults)
             Some(_) => {
                 faults.warn(*span, format!("the extension `{name}` is a plugin; every operator must install it"))
             }
+            None if vocabulary.is_shadowed_plugin(name) => {
+                let cause = "a built-in extension or a component of this TCK has that name";
+                faults.warn(*span, format!("the plugin `{name}` is ignored, because {cause}; take it off this list"));
+            }
             None => {
                 let general = "install it as a plugin, or ship it under `components`";
                 let remedy = faults.remedy(name, vocabulary.extension_names(), general);

@@ -6,6 +6,7 @@ use testlab_compiler::plan::Allow;
 use testlab_compiler::{Catalog, Source};
 use testlab_contract as contract;
 use testlab_player::Extension;
+use testlab_report::Format;
 use testlab_sandbox::{self as sandbox, Component, Sandbox, Trust};
 
 #[derive(Clone, Default)]
@@ -18,6 +19,7 @@ pub(crate) struct Extensions {
 impl Extensions {
     pub fn built_in(sandbox: &Sandbox) -> Self {
         let mut extensions = Self::default();
+        extensions.catalog.reserve_report_formats(Format::ALL.map(Format::name));
         for built_in in testlab_builtins::ALL {
             let catalog = &mut extensions.catalog;
             let index = catalog.add_built_in(built_in.name, built_in.gated, built_in.step_ids, || built_in.contract());

@@ -32,7 +32,10 @@ pub(crate) fn check_claims(entry: &Entry, vocabulary: &Vocabulary<'_>, span: Spa
         }
     }
     for format in &contract.reports {
-        ignore("report format", &format.name, other(vocabulary.catalog.report_format(&format.name)));
+        let of_program =
+            vocabulary.catalog.own_formats.contains(&&*format.name).then(|| "a built-in format".to_owned());
+        let of_extension = || other(vocabulary.catalog.report_format(&format.name));
+        ignore("report format", &format.name, of_program.or_else(of_extension));
     }
     for wrapper in &contract.wrappers {
         check_wrapper(entry, wrapper, vocabulary, span, faults);

@@ -79,6 +79,7 @@ impl fmt::Debug for Entry {
 pub struct Catalog {
     entries: Vec<Arc<Entry>>,
     mentioned: Vec<String>,
+    own_formats: Vec<&'static str>,
 }
 
 impl Catalog {
@@ -118,6 +119,11 @@ impl Catalog {
     /// Names a plugin that is installed but not loaded, so that a use of its steps is told how to enable it.
     pub fn mention_installed(&mut self, name: &str) {
         self.mentioned.push(name.to_owned());
+    }
+
+    /// Names the report formats that the program writes itself, so that a claim on one gets its warning.
+    pub fn reserve_report_formats(&mut self, names: impl IntoIterator<Item = &'static str>) {
+        self.own_formats.extend(names);
     }
 
     pub fn entries(&self) -> &[Arc<Entry>] {

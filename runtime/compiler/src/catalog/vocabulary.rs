@@ -69,6 +69,11 @@ impl<'c> Vocabulary<'c> {
         (!is_listed && self.catalog.mentioned.iter().any(|name| name == prefix)).then_some(prefix)
     }
 
+    /// Whether a plugin of this name is installed, and an extension that comes before it has the name too.
+    pub fn is_shadowed_plugin(&self, name: &str) -> bool {
+        self.catalog.mentioned.iter().any(|plugin| plugin == name) && self.ranked.iter().any(|entry| entry.name == name)
+    }
+
     /// Every step id, sorted.
     pub fn step_ids(&self) -> Vec<&'c str> {
         let mut ids: Vec<&str> = self.owners.keys().copied().collect();
