@@ -17,12 +17,24 @@ pub fn probe() -> &'static [u8] {
             .current_dir(env!("CARGO_MANIFEST_DIR"))
             .env("CARGO_ENCODED_RUSTFLAGS", "")
             .env_remove("CARGO_BUILD_BUILD_DIR")
+            .env_remove("CARGO_RESOLVER_FEATURE_UNIFICATION")
             .output()
             .expect("cargo starts");
         assert!(output.status.success(), "the probe does not build:\n{}", String::from_utf8_lossy(&output.stderr));
         std::fs::read(target_dir.join(TARGET).join("guest/testlab_probe.wasm")).expect("cargo wrote the probe")
     });
     &PROBE
+}
+
+/// The probe as another extension, whose step ids start with `name`. The name must have five bytes too.
+pub fn probe_named(name: &str) -> Vec<u8> {
+    let mut bytes = probe().to_vec();
+    for at in 0..bytes.len() {
+        if bytes[at..].starts_with(b"probe") {
+            bytes[at..at + 5].copy_from_slice(name.as_bytes());
+        }
+    }
+    bytes
 }
 
 /// A folder in which tests share compiled code, also from one run of them to the next.

@@ -23,17 +23,18 @@ impl Guest for Probe {
 
 fn contract(id: &str) -> Value {
     let mut contract = json!({ "id": id, "params": schema(PARAMETERS), "output": {} });
-    match id {
-        "probe/http" => {
+    match id.split_once('/').unwrap_or_default().1 {
+        "http" => {
             contract["needs"] = json!(["http"]);
             contract["parameters"] = json!({ "headers": { "handle": "headers" } });
         }
-        "probe/relay" | "probe/send_variable" => contract["needs"] = json!(["http"]),
-        "probe/mock" | "probe/wait" => contract["needs"] = json!(["mocks"]),
-        "probe/choose" => contract["needs"] = json!(["operator"]),
-        "probe/nested" => contract["parameters"] = json!({ "steps": { "nested": "loop" } }),
-        "probe/late" => contract["parameters"] = json!({ "late": { "late": true } }),
-        "probe/counter" => contract["output"] = json!({ "type": "integer" }),
+        "relay" | "send_variable" => contract["needs"] = json!(["http"]),
+        "mock" | "wait" => contract["needs"] = json!(["mocks"]),
+        "choose" => contract["needs"] = json!(["operator"]),
+        "nested" => contract["parameters"] = json!({ "steps": { "nested": "loop" } }),
+        "late" => contract["parameters"] = json!({ "late": { "late": true } }),
+        "counter" => contract["output"] = json!({ "type": "integer" }),
+        "clean_up" => contract["phases"] = json!(["teardown"]),
         _ => {}
     }
     contract

@@ -11,6 +11,7 @@ use crate::{Failure, Origin, Params, Step};
 pub const STEPS: &[(&str, Step)] = &[
     ("probe/echo", |params| Ok(params.0["value"].clone())),
     ("probe/counter", counter),
+    ("probe/clean_up", |_| Ok(Value::Null)),
     ("probe/fail", |params| Err(claim(params))),
     ("probe/spin", spin),
     ("probe/hog", |params| Ok(black_box(vec![1_u8; params.number("bytes") as usize]).len().into())),

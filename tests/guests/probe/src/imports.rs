@@ -44,7 +44,7 @@ fn headers(params: &Params) -> Vec<(String, String)> {
     headers.map(|(name, value)| (name.clone(), value.as_str().unwrap_or_default().to_owned())).collect()
 }
 
-fn send(params: &Params, headers: Vec<(String, String)>) -> Result<Value, Failure> {
+pub fn send(params: &Params, headers: Vec<(String, String)>) -> Result<Value, Failure> {
     let reply = http::send(&http::Request {
         method: params.0["method"].as_str().unwrap_or("GET").into(),
         url: params.text("url").into(),

@@ -107,7 +107,12 @@ impl keys::Guest for Probe {
 }
 
 impl reports::Guest for Probe {
+    /// Calls the URL that the run's first step was given, if there is one.
     fn report(format: String, run: String) -> Result<Vec<u8>, Failure> {
+        let first = Params(parse(&run)["tests"][0]["steps"][0]["inputs"].clone());
+        if !first.text("url").is_empty() {
+            imports::send(&first, Vec::new())?;
+        }
         Ok(format!("{format}: {run}").into_bytes())
     }
 }
