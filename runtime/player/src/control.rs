@@ -72,8 +72,13 @@ impl Controller {
         true
     }
 
-    pub(crate) fn report_to(&self, recorder: Option<Recorder>) {
-        *self.recorder.lock() = recorder;
+    /// Whoever hears of `first` and then steers the run has that recorded too.
+    pub(crate) fn start_reporting(&self, recorder: &Recorder, first: Event) {
+        self.recorder.lock().insert(recorder.clone()).emit(first);
+    }
+
+    pub(crate) fn stop_reporting(&self) {
+        *self.recorder.lock() = None;
     }
 
     pub(crate) fn is_paused(&self) -> bool {

@@ -16,6 +16,7 @@ mod operator;
 mod parameters;
 mod phases;
 mod prepare;
+mod remote;
 mod reporting;
 mod run;
 mod selection;

@@ -13,7 +13,7 @@ use testlab_settings::{Bindings, NetworkMode, Settings};
 
 use crate::extensions::{Participant, Participants};
 use crate::services::Services;
-use crate::{Platform, Program, Refusal, RunOptions, SharedMocks, inputs};
+use crate::{Platform, Program, Refusal, RunOptions, SharedMocks, inputs, remote};
 
 pub(crate) struct Prepared {
     pub store: Store,
@@ -64,6 +64,7 @@ impl Preparation<'_> {
         let has_mocks =
             self.tests.iter().any(|test| test.needs(Need::Mocks)) || used.iter().any(|used| used.allow.mocks);
         let mocks = has_mocks.then(|| self.open_mocks(services.mock_port)).transpose()?;
+        let is_operators = |id: &str| !self.options.inputs_are_remote && supplied.contains_key(id);
         let network = Network::new(network::Config {
             transport: Arc::clone(&self.platform.transport),
             mode: network_mode(settings, plan),
@@ -71,7 +72,7 @@ impl Preparation<'_> {
             bindings: &bindings,
             services: reachable,
             variables: (values.iter())
-                .map(|(id, value)| network::Variable { id, value, from_operator: supplied.contains_key(*id) })
+                .map(|(id, value)| network::Variable { id, value, from_operator: is_operators(id) })
                 .collect(),
             resource_prefix,
             mocks: (mocks.as_ref()).map(|mocks| OwnMocks {
@@ -95,12 +96,21 @@ impl Preparation<'_> {
     fn bind(&self, store: &mut Store) -> Result<Bindings, Refusal> {
         let bindings =
             Bindings::resolve(&self.platform.settings, &self.options.inputs, &self.program.plan.requirements)?;
+        if self.options.inputs_are_remote && self.is_confined() {
+            remote::check_binding_addresses(&self.platform.settings, &self.options.inputs)?;
+        }
         bindings.secrets().for_each(|key| self.masker.add(key, Source::Operator));
         bindings.key_headers().for_each(|name| self.masker.add_header_name(name));
         for (name, value) in bindings.iter().flat_map(|binding| binding.variables()) {
             store.declare(&name, json!(value), Declared::default())?;
         }
         Ok(bindings)
+    }
+
+    /// Whether anything in the run is held to what the operator supplied or allowed.
+    fn is_confined(&self) -> bool {
+        network_mode(&self.platform.settings, &self.program.plan) == NetworkMode::Strict
+            || self.program.extensions.iter().any(|extension| !extension.entry.is_built_in())
     }
 
     fn open_mocks(&self, declared_port: Option<u16>) -> Result<Mocks, Refusal> {

@@ -37,6 +37,8 @@ pub struct RunOptions {
     pub run_id: String,
     /// The run variables, `skip_tests` and bindings among them.
     pub inputs: Inputs,
+    /// The inputs are a server's client's, not the operator's: an address in them allows nothing.
+    pub inputs_are_remote: bool,
     /// The file names or ids of the only tests to run, which makes the run partial. Empty means all.
     pub only: Vec<String>,
     /// How many tests run side by side. More than one needs a plan that was compiled for it.
@@ -58,6 +60,7 @@ impl Default for RunOptions {
         Self {
             run_id: uuid::Uuid::new_v4().simple().to_string(),
             inputs: Inputs::new(),
+            inputs_are_remote: false,
             only: Vec::new(),
             jobs: NonZeroUsize::MIN,
             operator: Arc::new(NoOperator),
@@ -145,11 +148,10 @@ impl Run {
     /// Runs the tests. Playing a run approves it. Put a listener that keeps the record first.
     pub async fn play(self, listeners: Vec<Box<dyn Listener>>) -> Arc<RunResult> {
         let recorder = Recorder::new(Arc::clone(&self.masker), listeners);
-        recorder.emit(Event::RunStarted(self.info()));
         let controller = self.options.controller.clone();
-        controller.report_to(Some(recorder.clone()));
+        controller.start_reporting(&recorder, Event::RunStarted(self.info()));
         let end = self.play_tests(recorder.clone()).await.unwrap_or_else(|refusal| RunEnd::Refused(refusal.0));
-        controller.report_to(None);
+        controller.stop_reporting();
         recorder.emit(Event::RunFinished(end));
         recorder.result().expect("a started run has a result once it has finished")
     }
