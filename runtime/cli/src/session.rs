@@ -19,8 +19,12 @@ pub fn settings() -> Result<Settings> {
 }
 
 pub fn lab(settings: Settings) -> Result<Lab> {
+    Ok(Lab::with_compile_helper(settings, compile_helper()?)?)
+}
+
+pub fn compile_helper() -> Result<CompileHelper> {
     let program = std::env::current_exe().context("cannot find the testlab program itself")?;
-    Ok(Lab::with_compile_helper(settings, CompileHelper { program, args: vec![COMPILE_HELPER.into()] })?)
+    Ok(CompileHelper { program, args: vec![COMPILE_HELPER.into()] })
 }
 
 /// Runs `future` to its end. A run of one test at a time is quickest on one thread.

@@ -1,1 +1,44 @@
 //! The HTTP API, durable jobs and the web page.
+//!
+//! `routes` turns requests into calls of `packages` and `jobs`, which keep their records in `store`. `access` decides
+//! who may make them. A path that no route has is a mock's.
+
+mod access;
+mod error;
+mod jobs;
+mod packages;
+mod routes;
+mod server;
+mod store;
+mod workers;
+
+use std::fs::DirBuilder;
+use std::io;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+
+pub use error::Error;
+pub use server::Server;
+
+/// To the microsecond, as the times of a run's records are.
+fn now() -> Timestamp {
+    Timestamp::from_microsecond(Timestamp::now().as_microsecond()).unwrap_or_default()
+}
+
+fn random_hex<const BYTES: usize>() -> Result<String, Error> {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes).map_err(|cause| Error(format!("the system gives no random numbers: {cause}")))?;
+    Ok(hex::encode(bytes))
+}
+
+fn json_text(value: &impl Serialize) -> Box<RawValue> {
+    to_raw_value(value).expect("every map in the API's types has text for its keys")
+}
+
+fn create_private_folder(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}

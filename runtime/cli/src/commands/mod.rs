@@ -11,6 +11,7 @@ mod plugins;
 mod report;
 mod run;
 mod schema;
+mod serve;
 mod step;
 mod validate;
 
@@ -24,6 +25,8 @@ use crate::session::COMPILE_HELPER;
 pub enum Command {
     /// Run a package or a manifest
     Run(Box<run::Args>),
+    /// Run TCKs as jobs, behind an HTTP API and a web page
+    Serve(serve::Args),
     /// Check a manifest and its tests, and list every fault
     Validate(validate::Args),
     /// Validate a TCK and pack it into a .tck file: readable, signed or encrypted
@@ -58,6 +61,7 @@ impl Command {
     pub fn run(self) -> Result<ExitCode> {
         match self {
             Self::Run(args) => run::run(*args),
+            Self::Serve(args) => serve::run(args),
             Self::Validate(args) => validate::run(args),
             Self::Compile(args) => compile::run(args),
             Self::Inspect(args) => inspect::run(args),

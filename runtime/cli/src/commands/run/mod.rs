@@ -9,13 +9,14 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use testlab::events::Listener;
 use testlab::report::{Console, Header, Terminal, Trace, Verbosity};
-use testlab::settings::{Defaulted, run_inputs};
+use testlab::settings::{Defaulted, ServerMode, run_inputs};
 use testlab::{Lab, LoadOptions, RunOptions, Tck};
 
 pub use args::{Args, NetworkArgs};
 pub use interaction::Interaction;
 
 use super::report::Reports;
+use super::serve;
 use crate::session;
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -42,7 +43,16 @@ fn load_and_play(args: &Args, terminal: &Terminal) -> Result<ExitCode> {
     let lab = session::lab(settings)?;
     let tck = session::loaded(terminal, &args.target, lab.load(&args.target, &loading))?;
     let reports = Reports::find(&lab, Some(&tck), &args.reports)?;
-    session::block_on(side_by_side, play(args, terminal, &lab, &tck, options, &reports))
+    if lab.settings().server_mode != Some(ServerMode::Full) {
+        return session::block_on(side_by_side, play(args, terminal, &lab, &tck, options, &reports));
+    }
+    session::block_on(true, async {
+        let server = serve::beside_run(lab.settings()).await?;
+        options.mocks = Some(server.mocks());
+        let exit = play(args, terminal, &lab, &tck, options, &reports).await;
+        server.shut_down().await;
+        exit
+    })
 }
 
 async fn play(

@@ -1,0 +1,59 @@
+use std::net::{AddrParseError, IpAddr, Ipv4Addr, SocketAddr};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use testlab::report::Terminal;
+use testlab::settings::Settings;
+use testlab_server::Server;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::session;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The IP address to listen on. Beyond loopback, the API needs a bearer token
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1", value_parser = address)]
+    host: IpAddr,
+    /// The port of the API and of the mocks; 0 takes a free one
+    #[arg(short, long, default_value_t = 8000)]
+    port: u16,
+}
+
+fn address(text: &str) -> Result<IpAddr, AddrParseError> {
+    if text == "localhost" { Ok(Ipv4Addr::LOCALHOST.into()) } else { text.parse() }
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let (terminal, settings) = (Terminal::stdio(), session::settings()?);
+    session::block_on(true, async {
+        let mut interrupts = signal(SignalKind::interrupt()).context("cannot listen for Ctrl-C")?;
+        let mut terminations = signal(SignalKind::terminate()).context("cannot listen for SIGTERM")?;
+        let mut next_signal = async || {
+            tokio::select! {
+                _ = interrupts.recv() => {}
+                _ = terminations.recv() => {}
+            }
+        };
+        let server = start(settings, (args.host, args.port).into()).await?;
+        next_signal().await;
+        terminal.err("Stopping: running jobs tear down first. A second signal exits at once.\n");
+        Ok(tokio::select! {
+            () = server.shut_down() => ExitCode::SUCCESS,
+            () = next_signal() => ExitCode::FAILURE,
+        })
+    })
+}
+
+/// The API on the mock port of a run with these settings. Its jobs get nothing that the run's flags allow.
+pub async fn beside_run(of_run: &Settings) -> Result<Server> {
+    let Settings { logs_dir, data_dir, deny, .. } = of_run.clone();
+    let settings = Settings { logs_dir, data_dir, deny, ..session::settings()? };
+    start(settings, (of_run.mock_bind_address(), of_run.server_port.value).into()).await
+}
+
+async fn start(settings: Settings, address: SocketAddr) -> Result<Server> {
+    let server = Server::start(settings, address, session::compile_helper()?).await?;
+    // Not on a run's terminal, whose transcript would keep the token.
+    Terminal::stdio().out(&server.greeting());
+    Ok(server)
+}

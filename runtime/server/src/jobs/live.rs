@@ -1,0 +1,223 @@
+//! A job that has not finished: its state in memory, and the way of its frames into the store.
+
+use std::io;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use rusqlite::Connection;
+use serde_json::value::RawValue;
+use testlab::Controller;
+use testlab::contract::Phase;
+use testlab::events::{Activity, Control, Entry, Listener, Record, StepContext};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use super::record::WaitingFor;
+use super::{Frame, Job, Questions, Status};
+use crate::Error;
+use crate::store::{Store, jobs};
+
+pub(crate) struct LiveJob {
+    pub id: String,
+    /// It calls the job's listener, so it is never used while `state` is locked.
+    pub controller: Controller,
+    pub questions: Arc<Questions>,
+    /// Fires when the job is told to stop, which ends its wait for a turn or for its package.
+    pub(super) stopping: CancellationToken,
+    /// Locked while a change is submitted, so that the store gets changes in their order.
+    state: Mutex<State>,
+    store: Arc<Store>,
+    feed: Arc<Feed>,
+}
+
+struct State {
+    job: Job,
+    /// Set once its end is on its way to the store. Until that is committed, clients see `job` as it was.
+    ending_as: Option<Status>,
+}
+
+/// What the store's thread tells the job and its streams.
+#[derive(Default)]
+struct Feed {
+    /// Changes whenever there are new frames, and is true once there will be no more.
+    complete: watch::Sender<bool>,
+    failure: OnceLock<Error>,
+}
+
+/// How a job ended.
+pub(super) struct Outcome {
+    pub status: Status,
+    pub error: Option<String>,
+    pub result: Option<Box<RawValue>>,
+}
+
+impl Outcome {
+    pub fn failed(error: impl ToString) -> Self {
+        Self { status: Status::Failed, error: Some(error.to_string()), result: None }
+    }
+}
+
+impl LiveJob {
+    pub(super) fn new(job: Job, store: Arc<Store>, stopping: CancellationToken) -> Self {
+        let (controller, questions, feed) = Default::default();
+        let id = job.job_id.clone();
+        Self { id, controller, questions, stopping, state: Mutex::new(State { job, ending_as: None }), store, feed }
+    }
+
+    pub fn snapshot(&self) -> Job {
+        self.state.lock().job.clone()
+    }
+
+    pub fn status(&self) -> Status {
+        let state = self.state.lock();
+        state.ending_as.unwrap_or(state.job.status)
+    }
+
+    /// Changes whenever the store has new frames, and is true once there will be no more.
+    pub fn frames_complete(&self) -> watch::Receiver<bool> {
+        self.feed.complete.subscribe()
+    }
+
+    /// Ends the job for its clients at once, while its run goes on to tear down. Gives the status that it then has.
+    pub fn cancel(&self) -> Status {
+        let mut state = self.state.lock();
+        if state.ending_as.is_none()
+            && let Some(frame) = state.job.conclude(Status::Cancelled, None)
+        {
+            self.save(Some(state.job.clone()), vec![frame]);
+        }
+        drop(state);
+        self.stop();
+        self.status()
+    }
+
+    pub(super) fn stop(&self) {
+        self.stopping.cancel();
+        self.controller.cancel();
+    }
+
+    pub(super) fn amend(&self, change: impl FnOnce(&mut Job)) {
+        let mut state = self.state.lock();
+        change(&mut state.job);
+        self.save(Some(state.job.clone()), Vec::new());
+    }
+
+    pub(super) fn listener(self: &Arc<Self>) -> Box<dyn Listener> {
+        Box::new(JobListener(Arc::clone(self)))
+    }
+
+    /// Stores the job's end. A job whose record is not whole has failed; false if not even that could be stored.
+    pub(super) async fn finish(&self, outcome: Outcome) -> bool {
+        let before = {
+            let mut state = self.state.lock();
+            state.ending_as = Some(if state.job.status.is_final() { state.job.status } else { outcome.status });
+            state.job.clone()
+        };
+        let mut stored = self.store_end(before.clone(), outcome).await;
+        if let Err(error) = stored {
+            stored = self.store_end(before, Outcome::failed(error)).await;
+        }
+        if let Err(error) = &stored {
+            let mut state = self.state.lock();
+            state.job.finish(Status::Failed, Some(error.to_string()));
+            state.ending_as = None;
+        }
+        self.feed.complete.send_replace(true);
+        stored.is_ok()
+    }
+
+    async fn store_end(&self, mut job: Job, Outcome { status, error, result }: Outcome) -> Result<(), Error> {
+        // Once this is through, so is every frame, or its loss is known.
+        self.store.write(|_| Ok(())).await?;
+        if let Some(lost) = self.feed.failure.get().filter(|_| status == Status::Completed) {
+            return Err(lost.clone());
+        }
+        let frame = job.finish(status, error);
+        let end = move |connection: &Connection| {
+            result.map_or(Ok(()), |result| jobs::set_result(connection, &job.job_id, result.get()))?;
+            frame.map_or(Ok(()), |frame| jobs::append(connection, &job.job_id, &frame))?;
+            jobs::update(connection, &job)
+        };
+        self.store.write(end).await
+    }
+
+    fn save(&self, job: Option<Job>, frames: Vec<Frame>) {
+        let (id, feed) = (self.id.clone(), Arc::clone(&self.feed));
+        let is_last = job.as_ref().is_some_and(|job| job.status.is_final());
+        let inputs = job.iter().map(|job| job.runtime_vars.get().len());
+        let bytes = frames.iter().map(|frame| frame.data.len()).chain(inputs).sum();
+        let change = move |connection: &Connection| {
+            frames.iter().try_for_each(|frame| jobs::append(connection, &id, frame))?;
+            job.map_or(Ok(()), |job| jobs::update(connection, &job))
+        };
+        self.store.submit(bytes, change, move |outcome| match outcome {
+            Ok(()) => feed.complete.send_modify(|complete| *complete |= is_last),
+            Err(error) => _ = feed.failure.set(error),
+        });
+    }
+}
+
+struct JobListener(Arc<LiveJob>);
+
+impl Listener for JobListener {
+    fn record(&mut self, record: &Record) -> io::Result<()> {
+        let live = &self.0;
+        let frames = Frame::all_of(&live.id, record);
+        let job = &mut live.state.lock().job;
+        // The stream of a cancelled job has ended; its teardown is in its result and its trace.
+        if !job.status.is_final() && !frames.is_empty() {
+            let is_lasting = follow(job, record);
+            live.save(is_lasting.then(|| job.clone()), frames);
+        }
+        live.feed.failure.get().map_or(Ok(()), |lost| Err(io::Error::other(lost.clone())))
+    }
+
+    fn wants_details(&self) -> bool {
+        true
+    }
+}
+
+/// Keeps `job` up with its run. True if the change is worth storing; one for each step is not.
+fn follow(job: &mut Job, record: &Record) -> bool {
+    match &record.entry {
+        Entry::RunStarted(_) => {
+            job.started_at = Some(record.time);
+            job.set_status(Status::Running, record.time);
+        }
+        Entry::Control { control: Control::Paused, .. } => job.set_status(Status::Paused, record.time),
+        Entry::Control { control: Control::Resumed, .. } => job.set_status(Status::Running, record.time),
+        Entry::TestStarted(test) => job.current_test = Some(test.name.clone()),
+        _ => {
+            follow_step(job, record);
+            return false;
+        }
+    }
+    true
+}
+
+fn follow_step(job: &mut Job, record: &Record) {
+    let waiting = |kind, at: &StepContext, timeout_s: f64| WaitingFor {
+        kind,
+        test_id: at.step.test.id.clone(),
+        step_id: at.step.step_id().to_owned(),
+        timeout_s,
+        since: record.time,
+        listener: None,
+        selection: None,
+    };
+    match &record.entry {
+        Entry::StepStarted { at, .. } if at.step.phase != Phase::Teardown => {
+            job.current_step = Some(at.step.label.clone());
+        }
+        Entry::Activity { at, activity: Activity::Waiting { listener, timeout_s } } => {
+            job.waiting_for = Some(WaitingFor { listener: Some(listener.clone()), ..waiting("call", at, *timeout_s) });
+        }
+        Entry::Activity { at, activity: Activity::Selecting { selection, timeout_s } } => {
+            let selection = Some(selection.clone());
+            job.waiting_for = Some(WaitingFor { selection, ..waiting("choice", at, *timeout_s) });
+        }
+        Entry::Activity { activity: Activity::Received { .. } | Activity::Selected { .. }, .. }
+        | Entry::StepFinished { .. } => job.waiting_for = None,
+        _ => {}
+    }
+}

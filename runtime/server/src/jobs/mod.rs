@@ -1,0 +1,183 @@
+//! Admits, queues, finds and retires jobs.
+
+mod frames;
+mod live;
+mod play;
+mod questions;
+mod record;
+mod results;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use axum::http::StatusCode;
+use parking_lot::Mutex;
+use rusqlite::Connection;
+use testlab::settings::{Inputs, Settings};
+use testlab::{RunOptions, SharedMocks, Tck};
+use tokio::sync::{Semaphore, oneshot};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+pub(crate) use self::frames::Frame;
+pub(crate) use self::live::LiveJob;
+pub(crate) use self::questions::Questions;
+pub(crate) use self::record::{Job, Status};
+
+use self::live::Outcome;
+use crate::Error;
+use crate::error::{Answer, Refusal};
+use crate::packages::Loader;
+use crate::store::{Page, Store, jobs};
+use crate::workers::Workers;
+
+const INTERRUPTED: &str = "the server stopped abruptly before the job had finished, so its teardown may not have \
+                           run; remove what it left on your connectors, and start it again";
+const WORKERS: usize = 4;
+
+pub(crate) struct Jobs {
+    settings: Settings,
+    store: Arc<Store>,
+    loader: Arc<Loader>,
+    mocks: SharedMocks,
+    live: Mutex<HashMap<String, Arc<LiveJob>>>,
+    /// One for each job that may run. They are handed out in the order in which they were asked for.
+    turns: Semaphore,
+    workers: Workers,
+    tasks: TaskTracker,
+    closing: CancellationToken,
+}
+
+/// What a job runs.
+pub(crate) enum Subject {
+    Package(PathBuf),
+    Test(Tck),
+}
+
+impl Jobs {
+    /// Takes over the jobs in `store`. Those that an earlier server left unfinished have failed.
+    pub async fn open(
+        settings: Settings,
+        store: Arc<Store>,
+        loader: Arc<Loader>,
+        mocks: SharedMocks,
+    ) -> Result<Arc<Self>, Error> {
+        store.write(fail_interrupted).await?;
+        let turns = Semaphore::new(settings.max_concurrent_jobs.min(Semaphore::MAX_PERMITS));
+        let (live, tasks, closing) = Default::default();
+        let jobs = Self { settings, store, loader, mocks, live, turns, workers: Workers::new(WORKERS), tasks, closing };
+        jobs.retire().await?;
+        Ok(Arc::new(jobs))
+    }
+
+    /// Queues a job, which `label` says more about, and gives its id once it is stored.
+    pub async fn submit(
+        self: &Arc<Self>,
+        subject: Subject,
+        inputs: Inputs,
+        label: impl FnOnce(&mut Job),
+    ) -> Answer<String> {
+        let mut options = RunOptions::default();
+        let mut job = Job::queued(options.run_id.clone());
+        job.runtime_vars = play::all_masked(&inputs);
+        label(&mut job);
+        options.inputs = inputs;
+
+        let (accept, accepted) = oneshot::channel();
+        // From here on the job is its own task's, so a client that hangs up leaves none half made.
+        let _admitted = self.tasks.token();
+        let live = self.admit(&job)?;
+        let (jobs, id) = (Arc::clone(self), job.job_id.clone());
+        let stored = self.store.write(move |connection| jobs::insert(connection, &job));
+        self.tasks.spawn(async move {
+            let stored = stored.await;
+            let _ = accept.send(stored.clone());
+            match stored {
+                Ok(()) => jobs.see_through(live, subject, options).await,
+                Err(_) => drop(jobs.live.lock().remove(&live.id)),
+            }
+        });
+        accepted.await.map_err(Refusal::internal)??;
+        Ok(id)
+    }
+
+    fn admit(&self, job: &Job) -> Answer<Arc<LiveJob>> {
+        let mut all = self.live.lock();
+        if self.closing.is_cancelled() {
+            return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "the server is shutting down; try again later"));
+        }
+        if all.len() >= self.settings.max_concurrent_jobs.saturating_add(self.settings.max_queued_jobs) {
+            let detail = "the queue is full; try again later, or raise the setting `max_queued_jobs`";
+            return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, detail));
+        }
+        let live = Arc::new(LiveJob::new(job.clone(), Arc::clone(&self.store), self.closing.child_token()));
+        all.insert(live.id.clone(), Arc::clone(&live));
+        Ok(live)
+    }
+
+    async fn see_through(self: Arc<Self>, live: Arc<LiveJob>, subject: Subject, options: RunOptions) {
+        // A task of its own, so that even a panic ends in a verdict.
+        let played = tokio::spawn(Arc::clone(&self).play(Arc::clone(&live), subject, options)).await;
+        // A job whose end the store could not take stays here, for clients to learn why.
+        if live.finish(played.unwrap_or_else(|cause| Outcome::failed(Error::from(cause)))).await {
+            self.live.lock().remove(&live.id);
+        }
+        // If this fails, the next job's end makes up for it.
+        let _ = self.retire().await;
+    }
+
+    async fn retire(&self) -> Result<(), Error> {
+        let kept = self.settings.job_retention;
+        for file in self.store.write(move |connection| jobs::retire(connection, kept)).await? {
+            // The operator may have moved it away.
+            let _ = tokio::fs::remove_file(file).await;
+        }
+        Ok(())
+    }
+
+    pub fn live(&self, id: &str) -> Option<Arc<LiveJob>> {
+        self.live.lock().get(id).cloned()
+    }
+
+    pub async fn find(&self, id: &str, with_result: bool) -> Result<Option<Job>, Error> {
+        let (live, id) = (self.live(id), id.to_owned());
+        let find = move |connection: &Connection| {
+            let Some(mut job) = jobs::find(connection, &id)? else { return Ok(None) };
+            if with_result && job.finished_at.is_some() {
+                job.result = jobs::result(connection, &id)?;
+            }
+            Ok(Some(job))
+        };
+        let freshest = |job: Job| live.filter(|_| job.finished_at.is_none()).map_or(job, |live| live.snapshot());
+        Ok(self.store.read(find).await?.map(freshest))
+    }
+
+    /// The ids of one page of jobs, and how many jobs match.
+    pub async fn list(&self, status: Option<Status>, page: Page) -> Result<(Vec<String>, u32), Error> {
+        // In line with the writes, so that it sees every change of status that a client was told of.
+        self.store.write(move |connection| jobs::list(connection, status, page)).await
+    }
+
+    /// Admits no more jobs, stops those that there are, and waits for their teardown.
+    pub async fn shut_down(&self) {
+        self.closing.cancel();
+        let live: Vec<_> = self.live.lock().values().cloned().collect();
+        live.iter().for_each(|job| job.stop());
+        self.tasks.close();
+        self.tasks.wait().await;
+    }
+}
+
+fn fail_interrupted(connection: &Connection) -> rusqlite::Result<()> {
+    for mut job in jobs::unfinished(connection)? {
+        let error = Some(INTERRUPTED.to_owned());
+        match job.finish(Status::Failed, error.clone()) {
+            Some(frame) => jobs::append(connection, &job.job_id, &frame)?,
+            // It was cancelled, and still tearing down.
+            None => job.error = error,
+        }
+        jobs::update(connection, &job)?;
+    }
+    Ok(())
+}

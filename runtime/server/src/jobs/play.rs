@@ -1,0 +1,104 @@
+//! Takes one job from its turn to the end of its run.
+
+use std::fmt::Display;
+use std::path::{self, Path};
+use std::sync::Arc;
+
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+use testlab::events::{Listener, RunResult, Verdict};
+use testlab::mask::{MASK, Masker};
+use testlab::report::{Console, Terminal, Trace, Verbosity};
+use testlab::settings::Inputs;
+use testlab::{Run, RunOptions, Tck};
+
+use super::live::Outcome;
+use super::results::TckResult;
+use super::{Jobs, LiveJob, Status, Subject};
+use crate::store::jobs;
+use crate::{Error, json_text};
+
+const SHUT_DOWN: &str = "the server was shut down before the job had finished; start the job again";
+
+struct Ready {
+    run: Run,
+    listeners: Vec<Box<dyn Listener>>,
+}
+
+impl Jobs {
+    pub(super) async fn play(self: Arc<Self>, live: Arc<LiveJob>, subject: Subject, options: RunOptions) -> Outcome {
+        let in_turn = async {
+            let turn = self.turns.acquire().await;
+            match subject {
+                Subject::Package(file) => (turn, self.loader.for_running(file).await),
+                Subject::Test(tck) => (turn, Ok(tck)),
+            }
+        };
+        // A job that a client cancelled keeps that status, whatever its outcome says.
+        let Some((_turn, tck)) = live.stopping.run_until_cancelled(in_turn).await else {
+            return Outcome::failed(SHUT_DOWN);
+        };
+        let (jobs, job) = (Arc::clone(&self), Arc::clone(&live));
+        let ready = self.workers.run(move || jobs.prepare(&job, &tck?, options)).await.flatten();
+        let result = match ready {
+            Ok(Ready { run, listeners }) => run.play(listeners).await,
+            Err(error) => return Outcome::failed(error),
+        };
+        let ran_out_of_time = live.controller.ran_out_of_time();
+        self.workers.run(move || outcome(&result, ran_out_of_time)).await.unwrap_or_else(Outcome::failed)
+    }
+
+    fn prepare(&self, live: &Arc<LiveJob>, tck: &Tck, mut options: RunOptions) -> Result<Ready, Error> {
+        live.amend(|job| _ = job.tck_id.get_or_insert_with(|| tck.plan().id.clone()));
+        options.controller = live.controller.clone();
+        options.operator = live.questions.clone();
+        options.mocks = Some(self.mocks.clone());
+        options.inputs_are_remote = true;
+        let inputs = options.inputs.clone();
+        let run = tck.prepare(options).map_err(refused)?;
+        live.amend(|job| job.runtime_vars = masked(&inputs, tck, run.masker()));
+
+        let (settings, terminal) = (&self.settings, Terminal::silent());
+        terminal.mask_with(Arc::clone(run.masker()));
+        let transcript = terminal.open_transcript(&settings.logs_dir.value, &live.id).map_err(refused)?;
+        let trace =
+            Trace::create(&settings.data_dir.value, &live.id, settings.limits.run_trace_bytes).map_err(refused)?;
+        let (id, trace_file, transcript) = (live.id.clone(), absolute(trace.path())?, absolute(&transcript)?);
+        self.store.submit(0, move |connection| jobs::set_files(connection, &id, &trace_file, &transcript), drop);
+        let console = Console::new(terminal, Verbosity::Normal);
+        Ok(Ready { run, listeners: vec![Box::new(trace), live.listener(), Box::new(console)] })
+    }
+}
+
+fn refused(cause: impl Display) -> Error {
+    Error(cause.to_string())
+}
+
+/// The next server may be started in another working folder.
+fn absolute(file: &Path) -> Result<String, Error> {
+    Ok(path::absolute(file).map_err(refused)?.display().to_string())
+}
+
+/// For a job whose TCK has not said yet which of its inputs are secret.
+pub(super) fn all_masked(inputs: &Inputs) -> Box<RawValue> {
+    json_text(&inputs.keys().map(|name| (name.clone(), MASK.into())).collect::<Map<_, _>>())
+}
+
+fn masked(inputs: &Inputs, tck: &Tck, masker: &Masker) -> Box<RawValue> {
+    // The masker would let a very short secret through.
+    let is_secret = |name: &str| tck.plan().variables.iter().any(|variable| variable.secret && variable.id == name);
+    let shown = |(name, value): (&String, &Value)| {
+        (name.clone(), if is_secret(name) { MASK.into() } else { masker.named(name, value).into_owned() })
+    };
+    json_text(&inputs.iter().map(shown).collect::<Map<_, _>>())
+}
+
+fn outcome(result: &RunResult, ran_out_of_time: bool) -> Outcome {
+    let (status, error) = match result.verdict {
+        Verdict::Passed => (Status::Completed, None),
+        Verdict::Cancelled => (Status::Failed, Some(SHUT_DOWN.to_owned())),
+        _ if ran_out_of_time => (Status::TimedOut, result.error.clone()),
+        _ => (Status::Failed, result.error.clone()),
+    };
+    Outcome { status, error, result: (!result.refused).then(|| json_text(&TckResult::from(result))) }
+}

@@ -1,0 +1,116 @@
+//! Reading jobs.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::Body;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
+use futures::{StreamExt, TryStreamExt, future, stream};
+use serde::Deserialize;
+use testlab::report::{Format, ReadError, RunReport};
+use utoipa::IntoParams;
+
+use super::State;
+use super::request::{Id, JobId, KnownJob, Paging, Parameters, TOTAL_COUNT, known};
+use crate::error::{Answer, Refusal};
+use crate::jobs::{Job, Status};
+use crate::json_text;
+use crate::store::jobs;
+
+const USUAL_PAGE: u32 = 50;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Filter {
+    /// Only jobs with this status, in any case.
+    status: Option<String>,
+    /// `false` leaves each `result` null.
+    results: Option<bool>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Wanted {
+    /// `json` (the default), `junit` or `html`.
+    format: Option<String>,
+}
+
+/// List the jobs
+///
+/// The 50 most recent unless `limit` says otherwise, oldest first. `offset` counts back from the newest.
+#[utoipa::path(get, path = "/testlab/tck-execution", tag = "Jobs", operation_id = "list_jobs", params(Filter, Paging),
+    responses(
+        (status = 200, description = "One page; the header `X-Total-Count` counts all that match", body = Vec<Job>),
+        (status = 400, description = "A parameter is malformed", body = Refusal),
+    ))]
+pub(super) async fn list(
+    app: State,
+    Parameters(filter): Parameters<Filter>,
+    Parameters(paging): Parameters<Paging>,
+) -> Answer<Response> {
+    let status = filter.status.filter(|name| !name.is_empty()).map(|name| status_named(&name)).transpose()?;
+    let (ids, total) = app.jobs.list(status, paging.page(USUAL_PAGE)?).await?;
+    // Results can be large, so the jobs are read and sent one by one.
+    let (all, with_results) = (Arc::clone(&app.jobs), filter.results.unwrap_or(true));
+    let found = stream::iter(ids).then(move |id| {
+        let all = Arc::clone(&all);
+        async move { all.find(&id, with_results).await }
+    });
+    let matching =
+        found.try_filter_map(move |job| future::ok(job.filter(|job| status.is_none_or(|it| it == job.status))));
+    let items =
+        matching.enumerate().map(|(at, job)| Ok([if at == 0 { "" } else { "," }, json_text(&job?).get()].concat()));
+    let text = |text: &str| stream::once(future::ok::<_, crate::Error>(text.to_owned()));
+    let array = Body::from_stream(text("[").chain(items).chain(text("]")));
+    Ok(([(CONTENT_TYPE, "application/json")], [(TOTAL_COUNT, total)], array).into_response())
+}
+
+fn status_named(name: &str) -> Answer<Status> {
+    Status::ALL.into_iter().find(|status| status.as_str().eq_ignore_ascii_case(name)).ok_or_else(|| {
+        Refusal::bad_request(format!("`status` must be one of {}", Status::ALL.map(Status::as_str).join(", ")))
+    })
+}
+
+/// Show a job
+#[utoipa::path(get, path = "/testlab/tck-execution/{job_id}", tag = "Jobs", operation_id = "show_job", params(JobId),
+    responses(
+        (status = 200, description = "The job", body = Job),
+        (status = 404, description = "There is no such job", body = Refusal),
+    ))]
+pub(super) async fn show(app: State, Id(id): Id) -> Answer<Json<Job>> {
+    known(app.jobs.find(&id, true).await?).map(Json)
+}
+
+/// Make a job's report
+///
+/// It is made from the job's trace. While the job runs, it shows what has happened so far.
+#[utoipa::path(get, path = "/testlab/tck-execution/{job_id}/report", tag = "Jobs", params(JobId, Wanted),
+    responses(
+        (status = 200, description = "The report, as an attachment",
+            content((Object = "application/json"), (String = "application/xml"), (String = "text/html"))),
+        (status = 400, description = "There is no such format", body = Refusal),
+        (status = 404, description = "There is no such job", body = Refusal),
+        (status = 409, description = "The job has no trace", body = Refusal),
+    ))]
+pub(super) async fn report(app: State, job: KnownJob, Parameters(wanted): Parameters<Wanted>) -> Answer<Response> {
+    let format = wanted.format.as_deref().map_or(Some(Format::Json), Format::from_name);
+    let format = format.ok_or_else(|| Refusal::bad_request("`format` must be json, junit or html"))?;
+    let (media_type, suffix) = match format {
+        Format::Json => ("application/json", "json"),
+        Format::Junit => ("application/xml", "xml"),
+        Format::Html => ("text/html; charset=utf-8", "html"),
+    };
+    let id = job.id.job_id;
+    let attachment = format!("attachment; filename=\"{id}.{suffix}\"");
+    let no_trace = || Refusal::conflict("the job has no trace, as its run has not begun; see its `status` and `error`");
+    let trace = app.store.read(move |connection| jobs::trace(connection, &id)).await?.ok_or_else(no_trace)?;
+    let render = move || match RunReport::read(trace.as_ref()) {
+        Ok(run) => run.render(format).map_err(Refusal::internal),
+        Err(ReadError::Empty { .. }) => Err(no_trace()),
+        Err(error) => Err(Refusal::conflict(error.to_string())),
+    };
+    let headers =
+        [(CONTENT_TYPE, media_type), (CONTENT_DISPOSITION, &attachment), (CONTENT_SECURITY_POLICY, "sandbox")];
+    Ok((headers, app.workers.run(render).await??).into_response())
+}

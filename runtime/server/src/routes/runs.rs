@@ -1,0 +1,126 @@
+//! Starting jobs, and checking YAML without starting one.
+
+use std::path::PathBuf;
+
+use axum::Json;
+use axum::http::StatusCode;
+use serde::{Deserialize, Serialize};
+use testlab::compiler::{Diagnostic, PostedError, check_posted};
+use testlab::settings::Inputs;
+use utoipa::ToSchema;
+
+use super::State;
+use super::request::Document;
+use crate::error::{Answer, Refusal};
+use crate::jobs::{Job, Subject};
+
+#[derive(Deserialize, ToSchema)]
+struct PackageRun {
+    package_id: Option<String>,
+    /// A `file_path` in the package store. `package_id` wins over it.
+    path: Option<String>,
+    /// The run's inputs, which keep their JSON types. `skip_tests` may be a list.
+    #[schema(value_type = Option<Object>)]
+    runtime_vars: Option<Inputs>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct Accepted {
+    job_id: String,
+    /// `QUEUED` for a package, and `queued` for YAML.
+    status: &'static str,
+}
+
+#[derive(Serialize, ToSchema)]
+pub(super) struct Findings {
+    /// `ok` or `error`.
+    status: &'static str,
+    errors: Vec<Finding>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Finding {
+    /// Such as `execution[0].uses`; empty for the document as a whole.
+    path: String,
+    message: String,
+}
+
+type Started = Answer<(StatusCode, Json<Accepted>)>;
+
+/// Run a package
+///
+/// A package that does not verify, or a run that is refused, makes the job `FAILED`.
+#[utoipa::path(post, path = "/testlab/run/package", tag = "Runs", request_body = PackageRun,
+    responses(
+        (status = 202, description = "The job is queued", body = Accepted),
+        (status = 400, description = "The body is malformed, or names no .tck", body = Refusal),
+        (status = 403, description = "`path` is outside the package store", body = Refusal),
+        (status = 404, description = "There is no such package", body = Refusal),
+        (status = 429, description = "The queue is full", body = Refusal),
+    ))]
+pub(super) async fn run_package(app: State, body: Document) -> Started {
+    let request: PackageRun = body.json(r#"{"package_id": "ID", "runtime_vars": {"NAME": "VALUE"}}"#)?;
+    let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+    let (file, package) = match (given(request.package_id), given(request.path)) {
+        (Some(id), _) => {
+            app.packages.find(id).await.map(|package| (PathBuf::from(&package.file_path), Some(package)))?
+        }
+        (None, Some(path)) => (app.packages.locate(path.as_ref()).await?, None),
+        (None, None) => return Err(Refusal::bad_request("the body names no package; give `package_id` or `path`")),
+    };
+    let label = |job: &mut Job| (job.package_id, job.package_name) = package.map(|it| (it.package_id, it.name)).unzip();
+    let job_id = app.jobs.submit(Subject::Package(file), request.runtime_vars.unwrap_or_default(), label).await?;
+    Ok((StatusCode::ACCEPTED, Json(Accepted { job_id, status: "QUEUED" })))
+}
+
+/// Check one YAML document
+///
+/// A manifest is checked without its files, and a test without a manifest.
+#[utoipa::path(post, path = "/testlab/compile", tag = "Runs",
+    request_body(content = String, content_type = "application/x-yaml"),
+    responses((status = 200, description = "Its errors, if any", body = Findings)))]
+pub(super) async fn compile(app: State, Document(yaml): Document) -> Answer<Json<Findings>> {
+    let lab = app.lab.clone();
+    let diagnostics = app.workers.run(move || check_posted(&yaml, lab.catalog(), &lab.settings().limits)).await?;
+    let errors = diagnostics.into_iter().filter(Diagnostic::is_error);
+    let errors: Vec<_> = errors.map(|error| Finding { path: error.path, message: error.message }).collect();
+    Ok(Json(Findings { status: if errors.is_empty() { "ok" } else { "error" }, errors }))
+}
+
+/// Run one test
+///
+/// It runs as a TCK of one test, with no variables and no assets.
+#[utoipa::path(post, path = "/testlab/tck-execution/run", tag = "Runs",
+    request_body(content = String, content_type = "application/x-yaml"),
+    responses(
+        (status = 202, description = "The job is queued", body = Accepted),
+        (status = 400, description = "The body is empty, not YAML or no mapping", body = Refusal),
+        (status = 403, description = "The server runs only signed packages", body = Refusal),
+        (status = 422, description = "It is no valid test", body = Refusal),
+        (status = 429, description = "The queue is full", body = Refusal),
+    ))]
+pub(super) async fn run_test(app: State, Document(yaml): Document) -> Started {
+    let lab = app.lab.clone();
+    let loaded = app.workers.run(move || lab.load_test(&yaml)).await?;
+    let invalid = |diagnostics| testlab::Error::Invalid(diagnostics).to_string();
+    let tck = loaded.map_err(|error| Refusal::forbidden(error.to_string()))?.map_err(|error| match error {
+        PostedError::Unreadable(diagnostics) => Refusal::bad_request(invalid(diagnostics)),
+        PostedError::Invalid(diagnostics) => Refusal::unprocessable(invalid(diagnostics)),
+    })?;
+    if tck.plan().tests.is_empty() {
+        return Err(Refusal::unprocessable("a manifest alone has no test to run; post a test, or upload a package"));
+    }
+    let name = tck.plan().metadata.name.clone();
+    let job_id = app.jobs.submit(Subject::Test(tck), Inputs::new(), |job| job.tck_id = Some(name)).await?;
+    Ok((StatusCode::ACCEPTED, Json(Accepted { job_id, status: "queued" })))
+}
+
+/// Run one test, by another path
+///
+/// The same as `POST /testlab/tck-execution/run`, refusals included.
+#[utoipa::path(post, path = "/testlab/tck-execution/run/yaml", tag = "Runs",
+    request_body(content = String, content_type = "application/x-yaml"),
+    responses((status = 202, description = "The job is queued", body = Accepted)))]
+pub(super) async fn run_yaml(app: State, yaml: Document) -> Started {
+    run_test(app, yaml).await
+}

@@ -1,0 +1,95 @@
+//! Jobs, with their frames and results.
+
+use rusqlite::{Connection, OptionalExtension, Result, params};
+use serde_json::value::RawValue;
+
+use super::{Page, json_column};
+use crate::jobs::{Frame, Job, Status};
+use crate::json_text;
+
+/// About what one reader of a stream holds at a time.
+const STREAM_PAGE_BYTES: usize = 64 << 10;
+
+pub fn insert(connection: &Connection, job: &Job) -> Result<()> {
+    let mut insert = connection.prepare_cached("INSERT INTO jobs (id, status, record) VALUES (?, ?, ?)")?;
+    insert.execute(params![job.job_id, job.status.as_str(), json_text(job).get()]).map(drop)
+}
+
+pub fn update(connection: &Connection, job: &Job) -> Result<()> {
+    let mut update =
+        connection.prepare_cached("UPDATE jobs SET status = ?, finished_us = ?, record = ? WHERE id = ?")?;
+    let finished = job.finished_at.map(|time| time.as_microsecond());
+    update.execute(params![job.status.as_str(), finished, json_text(job).get(), job.job_id]).map(drop)
+}
+
+pub fn set_files(connection: &Connection, id: &str, trace: &str, transcript: &str) -> Result<()> {
+    connection.execute("UPDATE jobs SET trace = ?, transcript = ? WHERE id = ?", [trace, transcript, id]).map(drop)
+}
+
+pub fn set_result(connection: &Connection, id: &str, result: &str) -> Result<()> {
+    connection.execute("INSERT INTO results VALUES (?, ?)", [id, result]).map(drop)
+}
+
+/// Frames count from 1 in each job.
+pub fn append(connection: &Connection, id: &str, frame: &Frame) -> Result<()> {
+    let mut insert = connection.prepare_cached(
+        "INSERT INTO frames VALUES (?1, 1 + coalesce((SELECT max(id) FROM frames WHERE job_id = ?1), 0), ?2, ?3)",
+    )?;
+    insert.execute([id, frame.event, &frame.data]).map(drop)
+}
+
+/// Without its result.
+pub fn find(connection: &Connection, id: &str) -> Result<Option<Job>> {
+    connection.prepare_cached("SELECT record FROM jobs WHERE id = ?")?.query_one([id], json_column).optional()
+}
+
+pub fn result(connection: &Connection, id: &str) -> Result<Option<Box<RawValue>>> {
+    connection.prepare_cached("SELECT result FROM results WHERE job_id = ?")?.query_one([id], json_column).optional()
+}
+
+pub fn trace(connection: &Connection, id: &str) -> Result<Option<String>> {
+    Ok(connection.query_one("SELECT trace FROM jobs WHERE id = ?", [id], |row| row.get(0)).optional()?.flatten())
+}
+
+/// The ids of one page, which is counted from the newest job and listed from the oldest; and how many jobs match.
+pub fn list(connection: &Connection, status: Option<Status>, page: Page) -> Result<(Vec<String>, u32)> {
+    const MATCHING: &str = "FROM jobs WHERE ?1 IS NULL OR status = ?1";
+    let status = status.map(Status::as_str);
+    let mut query =
+        connection.prepare_cached(&format!("SELECT id {MATCHING} ORDER BY number DESC LIMIT ?2 OFFSET ?3"))?;
+    let mut ids: Vec<String> =
+        query.query_map(params![status, page.limit, page.offset], |row| row.get(0))?.collect::<Result<_>>()?;
+    ids.reverse();
+    Ok((ids, connection.query_one(&format!("SELECT count(*) {MATCHING}"), [status], |row| row.get(0))?))
+}
+
+pub fn unfinished(connection: &Connection) -> Result<Vec<Job>> {
+    connection.prepare("SELECT record FROM jobs WHERE finished_us IS NULL")?.query_map([], json_column)?.collect()
+}
+
+/// The next frames after `last` as an event stream's text, and the id of the last of them.
+pub fn stream_after(connection: &Connection, id: &str, mut last: i64) -> Result<(String, i64)> {
+    let mut query =
+        connection.prepare_cached("SELECT id, event, data FROM frames WHERE job_id = ? AND id > ? ORDER BY id")?;
+    let mut rows = query.query(params![id, last])?;
+    let mut text = String::new();
+    while text.len() < STREAM_PAGE_BYTES
+        && let Some(row) = rows.next()?
+    {
+        last = row.get(0)?;
+        let (event, data) = (row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str()?);
+        text.extend(["id: ", &last.to_string(), "\nevent: ", event, "\ndata: ", data, "\n\n"]);
+    }
+    Ok((text, last))
+}
+
+/// Removes all finished jobs but the `kept` that finished last, and gives the paths of their files.
+pub fn retire(connection: &Connection, kept: usize) -> Result<Vec<String>> {
+    let mut delete = connection.prepare_cached(
+        "DELETE FROM jobs WHERE number IN
+           (SELECT number FROM jobs WHERE finished_us IS NOT NULL ORDER BY finished_us DESC LIMIT -1 OFFSET ?)
+         RETURNING trace, transcript",
+    )?;
+    let files = delete.query_map([i64::try_from(kept).unwrap_or(i64::MAX)], |row| Ok([row.get(0)?, row.get(1)?]))?;
+    Ok(files.collect::<Result<Vec<[Option<String>; 2]>>>()?.into_iter().flatten().flatten().collect())
+}

@@ -1,0 +1,26 @@
+//! Brings a database of any earlier release up to date.
+
+use rusqlite::Connection;
+
+use crate::Error;
+
+/// A database's `user_version` counts those that it has had. A released one never changes: add another.
+const MIGRATIONS: [&str; 1] = [include_str!("migrations/1.sql")];
+
+pub(super) fn apply(connection: &mut Connection) -> Result<(), Error> {
+    let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    let Some(missing) = MIGRATIONS.get(version as usize..) else {
+        return Err(Error(format!(
+            "it has version {version}, and this testlab knows only up to {}; upgrade testlab, or choose another \
+             `data_dir`",
+            MIGRATIONS.len()
+        )));
+    };
+    for (migration, version) in missing.iter().zip(version + 1..) {
+        let transaction = connection.transaction()?;
+        transaction.execute_batch(migration)?;
+        transaction.pragma_update(None, "user_version", version)?;
+        transaction.commit()?;
+    }
+    Ok(())
+}
