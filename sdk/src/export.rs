@@ -42,7 +42,7 @@ macro_rules! export {
                     name: $name.into(),
                     summary: $summary.into(),
                     steps: vec![$($($crate::Contract::of::<$step>()),*)?],
-                    wrappers: $crate::export::wrapper_contracts(&[$($($crate::export::wrappers_of::<$wrapper>),*)?]),
+                    wrappers: <[Vec<_>]>::concat(&[$($($crate::export::wrapper_contracts::<$wrapper>()),*)?]),
                     keys: vec![$($($crate::export::key_contract::<$key>()),*)?],
                     reports: vec![$($($crate::export::report_contract::<$report>()),*)?],
                 }
@@ -147,7 +147,7 @@ pub fn render<R: Report>(run: &str) -> Result<Vec<u8>> {
     json::decode::<R>(run, "The run's result")?.render()
 }
 
-pub fn wrappers_of<W: Wrapper>() -> Vec<contract::Wrapper> {
+pub fn wrapper_contracts<W: Wrapper>() -> Vec<contract::Wrapper> {
     let derived = schema::of_input::<W>();
     let wrapper = |&step: &&str| contract::Wrapper {
         step: step.to_owned(),
@@ -155,15 +155,6 @@ pub fn wrappers_of<W: Wrapper>() -> Vec<contract::Wrapper> {
         params: derived.schema.clone(),
     };
     W::STEPS.iter().map(wrapper).collect()
-}
-
-pub fn wrapper_contracts(wrappers: &[fn() -> Vec<contract::Wrapper>]) -> Vec<contract::Wrapper> {
-    let all: Vec<_> = wrappers.iter().flat_map(|contracts| contracts()).collect();
-    for (position, wrapper) in all.iter().enumerate() {
-        let repeated = all[..position].iter().any(|earlier| earlier.step == wrapper.step);
-        assert!(!repeated, "two wrappers name {}; make them one, with the parameters of both", wrapper.step);
-    }
-    all
 }
 
 pub fn key_contract<K: Key>() -> contract::Key {
