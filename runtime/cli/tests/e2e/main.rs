@@ -7,6 +7,7 @@ mod containment;
 mod dataspace;
 mod playing;
 mod saved_files;
+mod server;
 mod side_by_side;
 mod stopping;
 mod terminal;

@@ -41,6 +41,7 @@ impl Frame {
             }
             Entry::StepStarted { at, inputs } => Some(
                 (stamp.step("step.started", at).with("step_index", at.step.index).with("step_name", &at.step.label))
+                    .with("name", &at.step.name)
                     .with("phase", at.step.phase)
                     .with("inputs", inputs),
             ),
@@ -101,6 +102,7 @@ impl Stamp<'_> {
             })
         });
         (self.frame("job.started").with("tck_id", &run.tck_id).with("network", &run.network))
+            .with("tck_name", &run.tck_name)
             .with("tests", tests.collect::<Vec<_>>())
     }
 

@@ -19,7 +19,7 @@ const LONGEST_STALL: Duration = Duration::from_secs(15);
 const SLOWEST_BYTES_PER_S: f64 = 16_384.0;
 /// How long the rest of a refused body is read and thrown away. A client that is cut off while it sends may never
 /// get to read the refusal.
-const LINGER: Duration = Duration::from_secs(2);
+const LINGER: Duration = Duration::from_secs(5);
 
 pub(super) async fn within_time(request: Request, next: Next) -> Response {
     if request.body().is_end_stream() {
