@@ -36,7 +36,7 @@ export function duration(seconds) {
 export function clock(seconds) {
   const whole = Math.max(0, Math.round(seconds));
   if (whole < 60) return `${whole} s`;
-  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  if (whole < 3600) return `${Math.floor(whole / 60)} min${whole % 60 ? ` ${whole % 60} s` : ""}`;
   return `${Math.floor(whole / 3600)} h ${Math.floor(whole / 60) % 60} min`;
 }
 
@@ -46,5 +46,5 @@ export function size(bytes) {
   return bytes < 2 ** 20 ? `${(bytes / 1024).toFixed(1)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`;
 }
 
-/** Every text that the server sends as a job's status, in the report's words. @param {string} status */
+/** A job's or a test's status, in the report's words. @param {string} status */
 export const verdict = (status) => (status === "COMPLETED" ? "PASSED" : status);

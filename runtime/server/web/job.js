@@ -2,7 +2,7 @@
 
 import { JOBS, requestJson, sleep } from "./api.js";
 import { el, fill, setText } from "./dom.js";
-import { hasContent, plain } from "./format.js";
+import { plain } from "./format.js";
 import { jobHeader } from "./job-header.js";
 import { checkpointLine, fact, section } from "./parts.js";
 import { promptList } from "./prompts.js";
@@ -35,6 +35,8 @@ export async function showJob(view, id, signal) {
   const ticker = setInterval(paintSoon, TICK_MS);
   try {
     for await (const event of jobEvents(`${path}/stream`, signal, showConnection)) {
+      // A queued job has all its inputs masked, since its package has yet to say which are secret.
+      if (event.kind === "job_started" && !run.job.started_at) run.job = await requestJson(path, { signal });
       run.apply(event);
       paintSoon();
     }
@@ -61,18 +63,22 @@ async function finished(path, signal) {
  */
 function layOut(view, run, path, offline) {
   const [header, prompts, tests] = [jobHeader(run, path), promptList(run, path), testList(run)];
-  const checkpoints = el("ul", "card lines");
-  const checkpointSection = section("Checkpoints", checkpoints);
-  const inputs = Object.entries(run.job.runtime_vars ?? {}).map(([name, value]) => fact(name, el("code", "", plain(value))));
-  const aside = el("aside", "", checkpointSection, hasContent(inputs) && section("Inputs", el("dl", "card column", inputs)));
+  const [checkpoints, inputs] = [el("ul", "card lines"), el("dl", "card column")];
+  const [checkpointSection, inputSection] = [section("Checkpoints", checkpoints), section("Inputs", inputs)];
+  const aside = el("aside", "", checkpointSection, inputSection);
   fill(view, offline, header.element, prompts.element, el("div", "columns", tests.element, aside));
   const paint = () => {
     for (const part of [header, prompts, tests]) part.update();
     if (run.changed.checkpoints) fill(checkpoints, run.checkpoints.map(checkpointLine));
     run.changed.checkpoints = false;
-    checkpointSection.hidden = run.checkpoints.length === 0;
-    aside.hidden = checkpointSection.hidden && inputs.length === 0;
+    if (run.start && !inputs.hasChildNodes()) fill(inputs, Object.entries(run.job.runtime_vars ?? {}).map(inputLine));
+    checkpointSection.hidden = !checkpoints.hasChildNodes();
+    inputSection.hidden = !inputs.hasChildNodes();
+    aside.hidden = checkpointSection.hidden && inputSection.hidden;
   };
   paint();
   return paint;
 }
+
+/** @param {[string, unknown]} input */
+const inputLine = ([name, value]) => fact(name, el("code", "", plain(value)));

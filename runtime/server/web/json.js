@@ -12,7 +12,9 @@ export function parseJson(text) {
   return JSON.parse(text, MAY_HOLD_LONG_INTEGER.test(text) ? keepDigits : undefined);
 }
 
-/** @param {string} _key @param {unknown} value @param {{source?: string}} [context] */
-function keepDigits(_key, value, context) {
+/** @param {string} key @param {unknown} value @param {{source?: string}} [context] */
+function keepDigits(key, value, context) {
+  // The only number of a TCK's that the page computes with.
+  if (key === "timeout_s") return value;
   return rawJSON && context?.source && LONG_INTEGER.test(context.source) ? rawJSON(context.source) : value;
 }

@@ -39,7 +39,7 @@ function contents(id, tck) {
   /** @type {Set<string>} */
   const skipped = new Set();
   const components = tck.components.length
-    ? tck.components.map(componentCard)
+    ? [tck.components.map(componentCard), el("p", "muted small", "A job is refused if the server's settings do not allow all of this.")]
     : el("p", "card muted", "It ships no code of its own, and uses only the steps that this server has.");
   return el("div", "columns",
     el("div", "",

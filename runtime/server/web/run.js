@@ -106,8 +106,16 @@ export class Run {
     this.changed.checkpoints = true;
     // A nested wait that times out has no event of its own.
     for (const [test, prompt] of this.prompts) {
-      if (prompt.checkpoint?.index === index && checkpoint.state !== "now") this.prompts.delete(test);
+      if (prompt.checkpoint?.index === index && checkpoint.state !== "now") this.#closePrompt(test);
     }
+  }
+
+  /** @param {number} testIndex */
+  #closePrompt(testIndex) {
+    const step = this.tests[testIndex].steps.at(-1);
+    if (!this.prompts.delete(testIndex) || !step) return;
+    step.status = "RUNNING";
+    this.changed.steps.add(step);
   }
 
   /** @param {Test} test @param {string} status */
@@ -150,7 +158,7 @@ export class Run {
       case "step_completed":
       case "step_failed":
       case "step_skipped":
-        this.prompts.delete(event.test_index);
+        this.#closePrompt(event.test_index);
         return this.#finishStep(step, event.result);
       case "step_waiting":
       case "step_selecting":
@@ -159,8 +167,7 @@ export class Run {
         break;
       case "step_received":
       case "step_selected":
-        this.prompts.delete(event.test_index);
-        step.status = "RUNNING";
+        this.#closePrompt(event.test_index);
         break;
       case "step_listening":
       case "step_suspended":

@@ -41,15 +41,14 @@ function failure({ error, error_code: code, error_origin: origin, error_context:
 
 /** @param {Check} check */
 function checkLine({ assertion, passed, severity, message, expected, actual, step_path: path }) {
-  const { input, path: field, operator } = assertion.with_ ?? {};
-  const subject = [input, field].filter(Boolean).map(plain).join(".");
-  const rule = operator ? plain(operator) : assertion.uses.split("/").at(-1);
+  const { name, uses, with_: { input, operator } } = assertion;
   const status = passed ? "PASSED" : severity === "SOFT" ? "WARNING" : "FAILED";
-  const title = el("span", "grow", path.map((id) => `${id} › `), assertion.name, " ", el("code", assertion.name ? "muted" : "", `${subject} ${rule}`));
+  const title = el("span", "grow", path.map((id) => `${id} › `), name, " ",
+    el("code", name ? "muted" : "", operator ? `${input} ${operator}` : uses));
   const line = disclosure([badge(status), title], () => [
     !passed && message && el("p", "prose", message),
     // As JSON, so that the text "1" and the number 1 differ.
-    el("div", "pair", block("Expected", expected === null ? (rule ?? "") : json(expected)), block("Actual", json(actual))),
+    el("div", "pair", block("Expected", expected === null && operator ? operator : json(expected)), block("Actual", json(actual))),
   ]);
   line.open = !passed;
   return line;

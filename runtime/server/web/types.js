@@ -29,8 +29,8 @@
  * @typedef {{step_name: string, step_type: string, phase: string, status: string, duration_s: number | null,
  *   inputs: unknown, output: unknown, exchanges: Exchange[], assertions: Check[], error: string | null,
  *   error_code: string | null, error_origin: string | null, error_context: unknown}} StepResult
- * @typedef {{assertion: {uses: string, name: string | null, with_: Record<string, unknown> | null}, passed: boolean,
- *   expected: unknown, actual: unknown, message: string | null, severity: string, step_path: string[]}} Check
+ * @typedef {{assertion: {uses: string, name: string | null, with_: {input: string, operator: string}},
+ *   passed: boolean, expected: unknown, actual: unknown, message: string, severity: string, step_path: string[]}} Check
  * @typedef {{headers: Record<string, string> | null, body: unknown}} Message
  * @typedef {{request: Message & {method: string, url: string}, error: string | null,
  *   response: Message & {status_code: number, duration_ms: number} | null}} Exchange
@@ -60,8 +60,7 @@
  *   | {kind: "step_denied", target: string, message: string}
  *   | {kind: "step_log", component: string, level: string, text: string}
  *   | {kind: "step_event", component: string, name: string, data: unknown})} StepEvent
- * @typedef {{kind: "job_started", time: string, tck_id: string, tck_name: string, network: string,
- *   tests: {test_name: string, steps: number}[]}} JobStarted
+ * @typedef {{kind: "job_started", time: string, tck_name: string, tests: {test_name: string, steps: number}[]}} JobStarted
  * @typedef {StepEvent | JobStarted
  *   | {kind: "job_paused" | "job_resumed"}
  *   | {kind: "job_held", kept: Record<string, string>}
