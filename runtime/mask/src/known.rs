@@ -3,15 +3,19 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use crate::patterns::Patterns;
+use testlab_contract::secret_names;
+
+use crate::patterns::{Matching, Patterns};
 use crate::spans::{Spans, mask_text, without};
 use crate::spellings::spellings;
-use crate::{handles, names, urls};
+use crate::{handles, urls};
 
 /// Where a secret comes from. That decides how short it may be, and what it may hide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
-    /// The operator's: keys of bindings, supplied secrets and sealed credentials. From 4 characters.
+    /// What a TCK knows only as a handle. As `Operator`, but never masked by its beginning, so mask before cutting.
+    Credential,
+    /// The operator's other secrets, such as supplied inputs. From 4 characters.
     Operator,
     /// The TCK's: secret literals, secret parameters and tokens. From 4 characters.
     Declared,
@@ -24,7 +28,7 @@ pub enum Source {
 impl Source {
     pub(crate) fn shortest(self) -> usize {
         match self {
-            Source::Operator | Source::Declared | Source::Revealable => 4,
+            Source::Credential | Source::Operator | Source::Declared | Source::Revealable => 4,
             Source::Hidden => 8,
         }
     }
@@ -32,6 +36,7 @@ impl Source {
 
 #[derive(Default)]
 pub(crate) struct Known {
+    credentials: Patterns,
     operator: Patterns,
     tck: Patterns,
     added: HashSet<(Source, String)>,
@@ -41,18 +46,39 @@ pub(crate) struct Known {
 
 impl Known {
     pub fn add(&mut self, secret: &str, source: Source) {
-        if (source == Source::Revealable && self.is_revealed(secret)) || !self.added.insert((source, secret.to_owned()))
-        {
+        // A credential may also arrive as a supplied input, before or after it is sealed.
+        let is_outranked = match source {
+            Source::Operator => self.added.contains(&(Source::Credential, secret.to_owned())),
+            Source::Revealable => self.is_revealed(secret),
+            _ => false,
+        };
+        if is_outranked || !self.added.insert((source, secret.to_owned())) {
             return;
         }
-        let patterns = if source == Source::Operator { &mut self.operator } else { &mut self.tck };
+        if source == Source::Credential {
+            self.remove(secret, Source::Operator);
+        }
+        let patterns = self.patterns_of(source);
         spellings(secret, source.shortest()).iter().for_each(|spelling| patterns.insert(spelling));
     }
 
     pub fn reveal(&mut self, text: &str) {
         self.revealed.insert(text.to_owned());
-        if self.added.remove(&(Source::Revealable, text.to_owned())) {
-            spellings(text, Source::Revealable.shortest()).iter().for_each(|spelling| self.tck.remove(spelling));
+        self.remove(text, Source::Revealable);
+    }
+
+    fn remove(&mut self, secret: &str, source: Source) {
+        if self.added.remove(&(source, secret.to_owned())) {
+            let patterns = self.patterns_of(source);
+            spellings(secret, source.shortest()).iter().for_each(|spelling| patterns.remove(spelling));
+        }
+    }
+
+    fn patterns_of(&mut self, source: Source) -> &mut Patterns {
+        match source {
+            Source::Credential => &mut self.credentials,
+            Source::Operator => &mut self.operator,
+            Source::Declared | Source::Revealable | Source::Hidden => &mut self.tck,
         }
     }
 
@@ -61,22 +87,22 @@ impl Known {
     }
 
     pub fn add_header_name(&mut self, name: &str) {
-        let name: String = names::folded(name).collect();
+        let name: String = secret_names::folded(name).collect();
         if !name.is_empty() && !self.header_names.contains(&name) {
             self.header_names.push(name);
         }
     }
 
     pub fn is_secret_name(&self, name: &str, holds_text: bool) -> bool {
-        names::announces_secret(name, holds_text) || self.is_key_header(name)
+        secret_names::announces_secret(name, holds_text) || self.is_key_header(name)
     }
 
     pub fn is_secret_header(&self, name: &str) -> bool {
-        names::announces_secret_header(name) || self.is_key_header(name)
+        secret_names::announces_secret_header(name) || self.is_key_header(name)
     }
 
     fn is_key_header(&self, name: &str) -> bool {
-        self.header_names.iter().any(|known| name.len() >= known.len() && names::folded(name).eq(known.chars()))
+        self.header_names.iter().any(|known| name.len() >= known.len() && secret_names::folded(name).eq(known.chars()))
     }
 
     pub fn contains_secret(&self, text: &str) -> bool {
@@ -106,13 +132,14 @@ impl Known {
 
     fn operator_spans(&self, text: &str) -> Spans {
         let mut spans = handles(text).collect();
-        self.operator.find(text.as_bytes(), &mut spans);
+        self.credentials.find(text.as_bytes(), Matching::Whole, &mut spans);
+        self.operator.find(text.as_bytes(), Matching::CutToo, &mut spans);
         spans
     }
 
     fn tck_spans(&self, text: &str) -> Spans {
         let mut spans = Spans::new();
-        self.tck.find(text.as_bytes(), &mut spans);
+        self.tck.find(text.as_bytes(), Matching::CutToo, &mut spans);
         spans
     }
 }

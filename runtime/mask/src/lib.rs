@@ -7,7 +7,6 @@ mod document;
 mod handle;
 mod known;
 mod masker;
-mod names;
 mod patterns;
 mod scrubber;
 mod spans;
@@ -20,8 +19,8 @@ use std::borrow::Cow;
 pub use handle::{handles, is_handle};
 pub use known::Source;
 pub use masker::Masker;
-pub use names::is_secret_name;
 pub use scrubber::Scrubber;
+pub use testlab_contract::secret_names::is_secret_name;
 
 /// What a record shows in place of a secret.
 pub const MASK: &str = "***";

@@ -17,6 +17,15 @@ const PIECE: usize = 256;
 const PIECE_OVERLAP: usize = 16;
 const SHORTEST_TRUNCATED: usize = 8;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Matching {
+    /// For what a TCK must not learn. If a beginning matched, a TCK that saw which of its own texts were masked could
+    /// guess the rest one character at a time.
+    Whole,
+    /// Also the beginning of a pattern, before a truncation mark.
+    CutToo,
+}
+
 #[derive(Default)]
 pub(crate) struct Patterns {
     /// Each piece, and how many patterns have it.
@@ -50,19 +59,19 @@ impl Patterns {
     }
 
     /// Adds the range of every occurrence, escaped or not, overlapping ones included.
-    pub fn find(&self, bytes: &[u8], spans: &mut Spans) {
+    pub fn find(&self, bytes: &[u8], matching: Matching, spans: &mut Spans) {
         if self.is_empty() {
             return;
         }
-        self.find_literal(bytes, spans);
+        self.find_literal(bytes, matching, spans);
         if let Some(view) = Unescaped::of(bytes) {
             let mut found = Spans::new();
-            self.find_literal(&view.bytes, &mut found);
+            self.find_literal(&view.bytes, matching, &mut found);
             spans.extend(found.iter().map(|span| view.original_position(span.start)..view.original_position(span.end)));
         }
     }
 
-    fn find_literal(&self, bytes: &[u8], spans: &mut Spans) {
+    fn find_literal(&self, bytes: &[u8], matching: Matching, spans: &mut Spans) {
         let mut reached = 0;
         for (start, anchor) in bytes.array_windows().enumerate() {
             if self.may_start(anchor)
@@ -72,7 +81,10 @@ impl Patterns {
                 reached = start + length;
                 spans.push(start..reached);
             }
-            if anchor == b"...[" && bytes[start..].starts_with(TRUNCATION_MARK.as_bytes()) {
+            if anchor == b"...["
+                && matching == Matching::CutToo
+                && bytes[start..].starts_with(TRUNCATION_MARK.as_bytes())
+            {
                 spans.extend(self.cut_short(&bytes[..start]).map(|cut| cut..start));
             }
         }

@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 
 use crate::Source;
-use crate::patterns::Patterns;
+use crate::patterns::{Matching, Patterns};
 use crate::spans::{Spans, mask_bytes, mask_text};
 use crate::spellings::spellings;
 
@@ -13,7 +13,7 @@ pub struct Scrubber {
 impl Scrubber {
     /// Credentials shorter than 4 characters are ignored, as they are in records.
     pub fn new<S: AsRef<str>>(credentials: impl IntoIterator<Item = S>) -> Self {
-        let (mut patterns, shortest) = (Patterns::default(), Source::Operator.shortest());
+        let (mut patterns, shortest) = (Patterns::default(), Source::Credential.shortest());
         for credential in credentials {
             let credential = credential.as_ref();
             spellings(credential, shortest).iter().for_each(|spelling| patterns.insert(spelling));
@@ -35,7 +35,7 @@ impl Scrubber {
 
     fn echoes(&self, bytes: &[u8]) -> Spans {
         let mut spans = Spans::new();
-        self.patterns.find(bytes, &mut spans);
+        self.patterns.find(bytes, Matching::Whole, &mut spans);
         spans
     }
 }

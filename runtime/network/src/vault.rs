@@ -61,7 +61,7 @@ pub struct Vault {
 impl Vault {
     pub(crate) fn new(bindings: &Bindings, released: &[Side], masker: Arc<Masker>) -> Self {
         bindings.key_headers().for_each(|name| masker.add_header_name(name));
-        bindings.secrets().for_each(|key| masker.add(key, Source::Operator));
+        bindings.secrets().for_each(|key| masker.add(key, Source::Credential));
         let binding_keys = bindings.secrets().map(str::to_owned).collect();
         let mut vault = Self { contents: RwLock::default(), binding_handles: Vec::new(), binding_keys, masker };
         for binding in bindings.iter() {
@@ -85,7 +85,7 @@ impl Vault {
 
     /// A handle for a token that may go to the origin of `url` alone.
     pub fn seal(&self, name: &str, value: &str, url: &str) -> String {
-        self.masker.add(value, Source::Operator);
+        self.masker.add(value, Source::Credential);
         let credential = Credential { name: name.to_owned(), is_token: true };
         self.insert(Sealed { credential, value: value.to_owned(), origin: Origin::parse(url), withheld: false })
     }

@@ -5,6 +5,7 @@
 mod extension;
 mod failure;
 mod limits;
+pub mod secret_names;
 mod step;
 
 pub use extension::{Extension, Key, KeyPlace, ReportFormat, Wrapper};

@@ -46,6 +46,17 @@ fn the_start_of_a_secret_is_masked_before_a_truncation_mark() {
 }
 
 #[test]
+fn a_guess_at_the_start_of_a_credential_is_not_confirmed() {
+    let (key, guess) = ("0123456789abcdef", truncate("0123456789abcdef", 10));
+    assert_eq!(Scrubber::new([key]).scrub_text(&guess), guess);
+    for sources in [[Source::Operator, Source::Credential], [Source::Credential, Source::Operator]] {
+        let masker = Masker::new();
+        sources.into_iter().for_each(|source| masker.add(key, source));
+        assert_eq!((masker.text(&guess), masker.operator_text(key)), (guess.clone(), "***".into()));
+    }
+}
+
+#[test]
 fn keys_and_numbers_are_masked_and_no_member_is_lost() {
     let masker = Masker::new();
     masker.add_value(&json!({"pin": 4711, "words": ["first", "other"], "on": true}), Source::Declared);

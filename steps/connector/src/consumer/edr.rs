@@ -1,6 +1,6 @@
 use testlab_dataspace::{Connector, ConnectorChoice, DataAddress, binding, jsonld};
-use testlab_mask::is_secret_name;
 use testlab_sdk::contract::Caution;
+use testlab_sdk::contract::secret_names::is_secret_name;
 use testlab_sdk::prelude::*;
 
 use super::sealing_contract;

@@ -116,6 +116,18 @@ fn an_echo_that_a_built_in_step_received_does_not_reach_a_component() {
 }
 
 #[test]
+fn masking_does_not_confirm_a_guess_at_the_start_of_a_key() {
+    let guess = format!("{}...[truncated 8 chars]", &ENGINE_KEY[..11]);
+    let outcome = Kit::shipping(json!({"variables": ["env.guess"]}))
+        .engine_connector(&Service::ok())
+        .input("guess", &guess)
+        .step("read", "probe/variable", json!({"name": "env.guess"}))
+        .run(&["--var", &format!("{KEY}={ENGINE_KEY}")]);
+    assert_eq!(outcome.seen_by("read"), json!(guess).to_string());
+    assert_eq!(outcome.output("read")["found"], guess);
+}
+
+#[test]
 fn a_component_cannot_seal_a_credential_or_declare_a_data_plane() {
     let other = Service::ok();
     let outcome = Kit::shipping(json!({"http": ["dataplanes"]}))

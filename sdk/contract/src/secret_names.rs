@@ -1,4 +1,4 @@
-//! Which names of members, parameters and headers announce a secret.
+//! Which names of members, parameters and headers announce a secret. What the host masks and a step seals must agree.
 
 const QUESTIONS: [&str; 6] = ["has", "is", "use", "uses", "require", "requires"];
 const WHOLE_NAMES: [&str; 8] = ["authcode", "authkey", "bearer", "codeverifier", "cookie", "jwt", "pwd", "setcookie"];
@@ -48,7 +48,7 @@ pub fn is_secret_name(name: &str) -> bool {
 }
 
 /// A bare `assertion` holds a credential only as text: as an object it is a check.
-pub(crate) fn announces_secret(name: &str, holds_text: bool) -> bool {
+pub fn announces_secret(name: &str, holds_text: bool) -> bool {
     if !has_the_letters(name) {
         return false;
     }
@@ -62,14 +62,15 @@ pub(crate) fn announces_secret(name: &str, holds_text: bool) -> bool {
         || (PARTS.iter().any(|part| word.contains(part)) && !DESCRIPTIONS.iter().any(|end| word.ends_with(end)))
 }
 
-pub(crate) fn announces_secret_header(name: &str) -> bool {
+/// More names are secret in HTTP headers.
+pub fn announces_secret_header(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     !PUBLIC_HEADERS.contains(&lower.as_str())
         && (HEADER_PARTS.iter().any(|part| lower.contains(part)) || is_secret_name(name))
 }
 
 /// The name as it is compared: its last part, in lower case, without `-` and `_`.
-pub(crate) fn folded(name: &str) -> impl Iterator<Item = char> {
+pub fn folded(name: &str) -> impl Iterator<Item = char> {
     local_part(name).chars().filter(|letter| !matches!(letter, '-' | '_')).map(|letter| letter.to_ascii_lowercase())
 }
 
