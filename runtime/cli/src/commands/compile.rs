@@ -54,6 +54,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     review(&terminal, &built.description, lab.settings())?;
 
     let path = destination(&args, &manifest, &tck.plan().id);
+    if args.plain && built.description.encrypted && path.join("tests").exists() {
+        terminal
+            .err(&format!("warning: {} also holds readable tests; remove them before sharing it\n", path.display()));
+    }
     if args.plain { built.write_plain(&path) } else { built.write(&path) }?;
     if args.json {
         session::print_json(&terminal, &json!({"path": path.to_string_lossy(), "package": built.description}))?;

@@ -1,10 +1,10 @@
 //! End to end, through the binary.
 
-mod harness;
-mod packages;
 mod commands;
 mod containment;
 mod dataspace;
+mod harness;
+mod packages;
 mod playing;
 mod saved_files;
 mod server;
