@@ -1,16 +1,10 @@
 use std::sync::Arc;
-use std::time::Duration;
 
-use axum::body::Body;
 use axum::http::request::Parts;
-use axum::http::{Method, StatusCode};
-use serde_json::{Value, json};
+use serde_json::Value;
 use url::form_urlencoded;
 
 use crate::route::RouteId;
-
-/// How long a client may take to send its body.
-const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A call to a mock.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +16,7 @@ pub struct InboundCall {
     pub headers: Vec<(String, String)>,
     pub query: Vec<(String, String)>,
     /// The JSON that was sent, other text as a string, `{}` if empty, and null for a method that has no body.
+    /// Of a refused call, only a small body is read.
     pub body: Arc<Value>,
 }
 
@@ -39,23 +34,5 @@ impl InboundCall {
             query: form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).into_owned().collect(),
             body: Arc::default(),
         }
-    }
-
-    /// Fails with the status and the reason for a body that is too large or does not arrive.
-    pub(crate) async fn read_body(&mut self, body: Body, limit: usize) -> Result<(), (StatusCode, String)> {
-        let bytes = tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(body, limit))
-            .await
-            .map_err(|_| (StatusCode::REQUEST_TIMEOUT, format!("its body did not arrive within {BODY_TIMEOUT:?}")))?
-            .map_err(|_| {
-                (StatusCode::PAYLOAD_TOO_LARGE, format!("its body broke off or has more than {limit} bytes"))
-            })?;
-        let has_no_body =
-            [Method::GET, Method::HEAD, Method::DELETE, Method::OPTIONS].iter().any(|method| *method == *self.method);
-        self.body = Arc::new(match bytes.is_empty() {
-            true if has_no_body => Value::Null,
-            true => json!({}),
-            false => serde_json::from_slice(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into()),
-        });
-        Ok(())
     }
 }

@@ -13,6 +13,7 @@ use parking_lot::RwLock;
 use serde_json::json;
 use testlab_contract::Failure;
 
+use crate::body::Bodies;
 use crate::reply::Encoded;
 use crate::route::RouteId;
 use crate::run::{Run, not_found};
@@ -22,7 +23,7 @@ use crate::{InboundCall, RunMocks, Server};
 #[derive(Clone)]
 pub struct MockHub {
     runs: Arc<RwLock<HashMap<String, Family>>>,
-    max_body_bytes: usize,
+    bodies: Bodies,
 }
 
 /// A run and its lanes.
@@ -32,19 +33,29 @@ struct Family {
 }
 
 impl Family {
-    /// The run itself if it has the mock, else the lanes that do.
+    /// The lanes that have the mock, since a later one replaces an earlier; else the run itself if it does.
     fn owners(&self, id: &RouteId) -> Vec<Arc<Run>> {
-        match self.run.mock(id) {
-            Some(_) => vec![self.run.clone()],
-            None => self.lanes.values().filter(|lane| lane.mock(id).is_some()).cloned().collect(),
-        }
+        let lanes: Vec<_> = self.lanes.values().filter(|lane| lane.mock(id).is_some()).cloned().collect();
+        if lanes.is_empty() && self.run.mock(id).is_some() { vec![self.run.clone()] } else { lanes }
+    }
+
+    /// Whom a call to no mock was meant for: the one lane that waits on its path, or else the run.
+    fn meant(&self, path: &str) -> &Arc<Run> {
+        let mut waiting = self.lanes.values().filter(|lane| lane.awaits_path(path));
+        waiting.next().filter(|_| waiting.next().is_none()).unwrap_or(&self.run)
     }
 }
 
 impl MockHub {
     /// A call with a body over `max_body_bytes` is refused.
     pub fn new(max_body_bytes: u64) -> Self {
-        Self { runs: Arc::default(), max_body_bytes: usize::try_from(max_body_bytes).unwrap_or(usize::MAX) }
+        Self { runs: Arc::default(), bodies: Bodies::new(usize::try_from(max_body_bytes).unwrap_or(usize::MAX)) }
+    }
+
+    /// Changes how much memory the bodies that are being read, answered or kept may take together.
+    pub fn with_total_body_bytes(mut self, bytes: usize) -> Self {
+        self.bodies.total_bytes = bytes;
+        self
     }
 
     /// Starts the mocks of a run, whose URLs are published under `origin`.
@@ -69,7 +80,7 @@ impl MockHub {
         let (head, body) = request.into_parts();
         let mut call = InboundCall::from_head(&head);
         match self.route(&mut call) {
-            Ok(run) => run.serve(call, body, self.max_body_bytes).await,
+            Ok(run) => run.serve(call, body, &self.bodies).await,
             Err(reply) => *reply,
         }
         .into_response()
@@ -82,11 +93,13 @@ impl MockHub {
             return implied_run(&runs, call);
         };
         if let Some(lane) = strip_segment(&mut call.path, "/tests/", |number| family.lanes.get(&number.parse().ok()?)) {
-            return Ok(lane.clone());
+            let id = RouteId::of(call);
+            let is_inherited = lane.mock(&id).is_none() && family.run.mock(&id).is_some();
+            return Ok(if is_inherited { &family.run } else { lane }.clone());
         }
         let id = RouteId::of(call);
         let owners = family.owners(&id);
-        if owners.is_empty() { Ok(family.run.clone()) } else { only_owner(&owners, &id) }
+        if owners.is_empty() { Ok(family.meant(&id.path).clone()) } else { only_owner(&owners, &id) }
     }
 
     /// False if the id is taken.
@@ -130,7 +143,7 @@ fn implied_run(runs: &HashMap<String, Family>, call: &mut InboundCall) -> Result
     let mut owners: Vec<_> = runs.values().flat_map(|family| family.owners(&id)).collect();
     if owners.is_empty() {
         if !runs.values().any(|family| family.run.is_held()) {
-            runs.values().for_each(|family| family.run.refuse_stray(call, runs.len() == 1));
+            runs.values().for_each(|family| family.meant(&id.path).refuse_stray(call, runs.len() == 1));
         }
         return Err(not_found(&id).into());
     }

@@ -2,6 +2,7 @@
 //!
 //! One [`MockHub`] serves every run of a process. Each run has a [`RunMocks`], whose routes end with it.
 
+mod body;
 mod call;
 mod hub;
 mod listener;

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
+use crate::body::Room;
 use crate::{InboundCall, MockReply};
 
 /// A call, and what the mock made of it.
@@ -16,6 +17,7 @@ pub struct Arrival {
     pub response: Arc<MockReply>,
     /// Why the call was turned away, if it was.
     pub refused: Option<String>,
+    pub(crate) _room: Option<Arc<Room>>,
 }
 
 #[derive(Default)]
@@ -31,19 +33,28 @@ struct Slot {
     next: Option<Arrival>,
     open_waits: usize,
     has_waited: bool,
-    /// The calls that were refused while nothing waited, and the reason of the last.
+    /// The refused calls that ended no wait, and the reason of the last.
     unseen_refusals: Option<(u64, String)>,
 }
 
+impl Slot {
+    fn count_refusal(&mut self, reason: &str) {
+        let earlier = self.unseen_refusals.as_ref().map_or(0, |(count, _)| *count);
+        self.unseen_refusals = Some((earlier + 1, reason.to_owned()));
+    }
+}
+
 impl Listener {
+    /// For a refusal that is not the caller's fault, and so fails no wait.
+    pub fn count_refusal(&self, reason: &str) {
+        self.slot.lock().count_refusal(reason);
+    }
+
     pub fn deliver(&self, arrival: Arrival) {
         let mut slot = self.slot.lock();
         let is_waiting = slot.open_waits > 0;
         match &arrival.refused {
-            Some(reason) if !is_waiting || slot.kept.is_some() => {
-                let earlier = slot.unseen_refusals.as_ref().map_or(0, |(count, _)| *count);
-                slot.unseen_refusals = Some((earlier + 1, reason.clone()));
-            }
+            Some(reason) if !is_waiting || slot.kept.is_some() => slot.count_refusal(reason),
             _ if slot.kept.is_none() => slot.kept = Some(arrival),
             _ if is_waiting => slot.next = Some(arrival),
             _ if slot.has_waited => slot.kept = Some(arrival),

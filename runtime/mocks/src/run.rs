@@ -8,11 +8,13 @@ use std::time::SystemTime;
 use axum::body::Body;
 use axum::http::StatusCode;
 use parking_lot::RwLock;
+use serde_json::Value;
 use subtle::ConstantTimeEq;
 use testlab_contract::{Failure, code};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
+use crate::body::Bodies;
 use crate::listener::Listener;
 use crate::reply::Encoded;
 use crate::route::{Mock, RouteId, positive_duration};
@@ -26,6 +28,8 @@ pub struct RunMocks {
     hub: MockHub,
     run: Arc<Run>,
     base_url: String,
+    /// For a lane: the run's own mocks, which it has too unless it opens the same route, and their base URL.
+    inherited: Option<(Arc<Run>, String)>,
 }
 
 /// The part of a run that the hub serves calls from.
@@ -55,7 +59,8 @@ impl RunMocks {
         }
         let origin = origin.trim_end_matches('/');
         let names_run = Url::parse(origin).is_ok_and(|url| url.path().split('/').any(|segment| segment == id));
-        Ok(Self { hub, run, base_url: if names_run { origin.to_owned() } else { format!("{origin}/runs/{id}") } })
+        let base_url = if names_run { origin.to_owned() } else { format!("{origin}/runs/{id}") };
+        Ok(Self { hub, run, base_url, inherited: None })
     }
 
     /// Separate mocks under `/tests/NUMBER`, with the same key, for one of several tests that run at once. They end
@@ -63,7 +68,8 @@ impl RunMocks {
     pub fn lane(&self, number: usize) -> Self {
         let run = Run::new(&self.run.id, self.run.key.clone(), self.run.closed.child_token());
         self.hub.insert_lane(number, run.clone());
-        Self { hub: self.hub.clone(), run, base_url: format!("{}/tests/{number}", self.base_url) }
+        let inherited = Some((self.run.clone(), self.base_url.clone()));
+        Self { hub: self.hub.clone(), run, base_url: format!("{}/tests/{number}", self.base_url), inherited }
     }
 
     /// The key that every mock of this run asks for, unless it is public.
@@ -94,17 +100,22 @@ impl RunMocks {
             routes.listeners.entry(id.clone()).or_default().rearm();
         }
         routes.mocks.insert(id, mock.clone());
-        Ok(self.address(&path, &mock))
+        Ok(self.address(&self.base_url, &path, &mock))
     }
 
     pub fn find(&self, method: &str, path: &str) -> Option<Address> {
-        self.run.mock(&RouteId::new(method, path)).map(|mock| self.address(path, &mock))
+        let id = RouteId::new(method, path);
+        self.reachable().find_map(|(run, base_url)| Some(self.address(base_url, path, &*run.mock(&id)?)))
     }
 
-    fn address(&self, path: &str, mock: &Mock) -> Address {
+    fn reachable(&self) -> impl Iterator<Item = (&Arc<Run>, &String)> {
+        std::iter::once((&self.run, &self.base_url)).chain(self.inherited.iter().map(|(run, url)| (run, url)))
+    }
+
+    fn address(&self, base_url: &str, path: &str, mock: &Mock) -> Address {
         Address {
-            base_url: self.base_url.clone(),
-            url: format!("{}{path}", self.base_url),
+            base_url: base_url.to_owned(),
+            url: format!("{base_url}{path}"),
             key_header: mock.key_header.clone(),
             key: if mock.key_header.is_some() { self.run.key.clone() } else { String::new() },
         }
@@ -112,13 +123,13 @@ impl RunMocks {
 
     /// While a run is held its mocks answer 404, and no call reaches a wait.
     pub fn set_held(&self, held: bool) {
-        self.run.held.store(held, Ordering::SeqCst);
+        self.reachable().for_each(|(run, _)| run.held.store(held, Ordering::SeqCst));
     }
 
     /// Opens a wait on a mock that listens.
     pub fn wait(&self, method: &str, path: &str, timeout_s: f64) -> Result<Wait, Failure> {
         let id = RouteId::new(method, path);
-        let listener = self.run.listener(&id).ok_or_else(|| {
+        let listener = self.reachable().find_map(|(run, _)| run.listener(&id)).ok_or_else(|| {
             Failure::authoring(format!("this run has no mock {id} to wait on. Register it in an earlier step"))
         })?;
         Ok(Wait::begin(listener, id, positive_duration(timeout_s)?))
@@ -157,6 +168,11 @@ impl Run {
         self.routes.read().listeners.get(id).cloned()
     }
 
+    /// Whether a wait is open on this path, for any method.
+    pub fn awaits_path(&self, path: &str) -> bool {
+        self.routes.read().listeners.iter().any(|(id, listener)| id.path == path && listener.is_waiting())
+    }
+
     /// Whether any header of `call` holds this run's key.
     pub fn is_keyed(&self, call: &InboundCall) -> bool {
         call.headers.iter().any(|(_, value)| self.is_key(value))
@@ -166,18 +182,30 @@ impl Run {
         text.as_bytes().ct_eq(self.key.as_bytes()).into()
     }
 
-    /// Answers a call that was routed to this run.
-    pub async fn serve(self: Arc<Self>, mut call: InboundCall, body: Body, max_body_bytes: usize) -> Encoded {
+    /// Answers a call that was routed to this run. Its head decides whether its body is worth reading.
+    pub async fn serve(self: Arc<Self>, mut call: InboundCall, body: Body, bodies: &Bodies) -> Encoded {
         let id = RouteId::of(&call);
-        let unreadable = call.read_body(body, max_body_bytes).await.err();
         if self.is_held() {
             return not_found(&id);
         }
         let Some(mock) = self.mock(&id) else {
-            self.refuse_stray(&call, true);
+            call.body = Arc::new(bodies.glance(&call.method, body).await);
+            if !self.is_held() {
+                self.refuse_stray(&call, true);
+            }
             return not_found(&id);
         };
-        let refusal = self.key_fault(&mock, &call).map(|reason| (StatusCode::UNAUTHORIZED, reason)).or(unreadable);
+        let (body, room, refusal) = match self.key_fault(&mock, &call) {
+            Some(reason) => (bodies.glance(&call.method, body).await, None, Some((StatusCode::UNAUTHORIZED, reason))),
+            None => match bodies.read(&call.method, body).await {
+                Ok((body, room)) => (body, Some(Arc::new(room)), None),
+                Err(refusal) => (Value::Null, None, Some(refusal)),
+            },
+        };
+        call.body = Arc::new(body);
+        if self.is_held() {
+            return not_found(&id);
+        }
         let received_at = SystemTime::now();
         // A task of its own, so that the call reaches the listener even if the caller hangs up first.
         let answering = tokio::spawn(async move {
@@ -185,9 +213,13 @@ impl Run {
                 Some((status, reason)) => Encoded::error(*status, format!("the call was refused: {reason}")),
                 None => self.closed.run_until_cancelled(mock.reply_to(&call)).await.unwrap_or_else(|| not_found(&id)),
             };
-            if let Some(listener) = self.listener(&id) {
-                let refused = refusal.map(|(_, reason)| reason);
-                listener.deliver(Arrival { call, received_at, response: reply.source.clone(), refused });
+            match (self.listener(&id), refusal) {
+                (None, _) => {}
+                (Some(listener), Some((status, reason))) if status.is_server_error() => listener.count_refusal(&reason),
+                (Some(listener), refusal) => {
+                    let (response, refused) = (reply.source.clone(), refusal.map(|(_, reason)| reason));
+                    listener.deliver(Arrival { call, received_at, response, refused, _room: room });
+                }
             }
             reply
         });
@@ -222,6 +254,7 @@ impl Run {
                 received_at: SystemTime::now(),
                 response,
                 refused: Some(reason),
+                _room: None,
             });
         }
     }

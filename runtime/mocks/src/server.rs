@@ -15,11 +15,12 @@ use testlab_contract::Failure;
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
+use tokio_io_timeout::TimeoutWriter;
 use tokio_util::sync::CancellationToken;
 use tower::ServiceExt;
 
-/// How long a client may take over a request's head. It also closes idle connections.
-const HEAD_TIMEOUT: Duration = Duration::from_secs(30);
+/// How long a client may take over a request's head, or go without reading its reply. It also closes idle connections.
+const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 const MAX_CONNECTIONS: usize = 4096;
 const BACKLOG: u32 = 1024;
@@ -32,7 +33,7 @@ const PICKS: usize = 8;
 pub struct Listeners {
     sockets: Vec<TcpListener>,
     port: u16,
-    head_timeout: Duration,
+    stall_timeout: Duration,
 }
 
 impl Listeners {
@@ -62,23 +63,23 @@ impl Listeners {
                 Err(_) => {}
             }
         }
-        Ok(Self { sockets, port, head_timeout: HEAD_TIMEOUT })
+        Ok(Self { sockets, port, stall_timeout: STALL_TIMEOUT })
     }
 
     pub fn port(&self) -> u16 {
         self.port
     }
 
-    /// Changes how long a client may take over a request's head.
-    pub fn with_head_timeout(self, head_timeout: Duration) -> Self {
-        Self { head_timeout, ..self }
+    /// Changes how long a client may take over a request's head, or go without reading.
+    pub fn with_stall_timeout(self, stall_timeout: Duration) -> Self {
+        Self { stall_timeout, ..self }
     }
 
     /// Serves `router`, whose handlers may extract `ConnectInfo<SocketAddr>`.
     pub fn serve(self, router: Router) -> Server {
         let stopping = CancellationToken::new();
         let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
-        let site = Site { router, head_timeout: self.head_timeout, stopping: stopping.clone(), places };
+        let site = Site { router, stall_timeout: self.stall_timeout, stopping: stopping.clone(), places };
         let loops = self.sockets.into_iter().map(|socket| site.clone().accept(socket)).collect();
         Server { port: self.port, stopping, loops }
     }
@@ -122,7 +123,7 @@ impl Server {
 #[derive(Clone)]
 struct Site {
     router: Router,
-    head_timeout: Duration,
+    stall_timeout: Duration,
     stopping: CancellationToken,
     places: Arc<Semaphore>,
 }
@@ -150,13 +151,15 @@ impl Site {
     /// A connection that fails concerns only its client, so errors end here.
     async fn converse(self, stream: TcpStream, peer: SocketAddr) {
         let _ = stream.set_nodelay(true);
+        let mut stream = TimeoutWriter::new(stream);
+        stream.set_timeout(Some(self.stall_timeout));
         let service = service_fn(|mut request: hyper::Request<Incoming>| {
             request.extensions_mut().insert(ConnectInfo(peer));
             self.router.clone().oneshot(request)
         });
         let mut builder = http1::Builder::new();
-        builder.timer(TokioTimer::new()).header_read_timeout(self.head_timeout);
-        let mut connection = std::pin::pin!(builder.serve_connection(TokioIo::new(stream), service));
+        builder.timer(TokioTimer::new()).header_read_timeout(self.stall_timeout);
+        let mut connection = std::pin::pin!(builder.serve_connection(TokioIo::new(Box::pin(stream)), service));
         if self.stopping.run_until_cancelled(connection.as_mut()).await.is_none() {
             connection.as_mut().graceful_shutdown();
             let _ = connection.await;

@@ -54,7 +54,7 @@ impl Wait {
 
     fn timed_out(&self) -> Failure {
         let hint = match self.listener.take_unseen_refusals() {
-            Some((count, reason)) => format!("Calls refused before this wait: {count}, the last because {reason}"),
+            Some((count, reason)) => format!("Calls that were refused: {count}, the last because {reason}"),
             None => "Check that the caller can reach the mock's URL, or raise `timeout_s`".to_owned(),
         };
         Failure::sut(format!("timed out: no call reached the mock {} within {:?}. {hint}", self.expected, self.timeout))

@@ -1,6 +1,7 @@
 //! The mock server, called over loopback.
 
 mod answers;
+mod bodies;
 mod routing;
 mod serving;
 mod support;

@@ -87,3 +87,27 @@ async fn lanes_have_their_own_mocks_and_end_with_the_run() {
     drop(run);
     assert_eq!(lab.post("/runs/a/tests/2/hook", "").await.0, 404);
 }
+
+#[tokio::test]
+async fn a_lane_has_the_runs_mocks_until_it_opens_its_own() {
+    let lab = Lab::start();
+    let run = lab.run("a", hook());
+    let lane = run.lane(1);
+    assert_eq!(lane.find("POST", "/hook"), run.find("POST", "/hook"));
+    for path in ["/runs/a/hook", "/runs/a/tests/1/hook"] {
+        lab.post(path, "1").await;
+        assert_eq!(*next_call(&lane).await.body, 1);
+    }
+    lane.set_held(true);
+    assert_eq!(lab.post("/runs/a/hook", "").await.0, 404);
+    lane.set_held(false);
+
+    lane.register(hook()).unwrap();
+    lab.post("/runs/a/hook", "2").await;
+    assert_eq!(*next_call(&lane).await.body, 2);
+    for line in ["PUT /runs/a/hook", "PUT /hook"] {
+        let mut wait = lane.wait("POST", "/hook", 30.0).unwrap();
+        lab.status(line, None).await;
+        assert!(wait.arrival().await.unwrap().refused.is_some(), "{line}");
+    }
+}

@@ -1,6 +1,14 @@
+use std::convert::Infallible;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
 use std::time::Duration;
 
+use axum::Router;
+use axum::body::{Body, Bytes, HttpBody};
+use hyper::body::Frame;
+use parking_lot::Mutex;
 use serde_json::Value;
 use testlab_mocks::{Listeners, MockHub};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -30,7 +38,7 @@ async fn a_taken_port_is_named_with_the_remedy() {
 
 #[tokio::test]
 async fn a_stalled_client_is_cut_off() {
-    let listeners = Listeners::bind(LOOPBACK, 0).unwrap().with_head_timeout(Duration::from_millis(20));
+    let listeners = Listeners::bind(LOOPBACK, 0).unwrap().with_stall_timeout(Duration::from_millis(20));
     let server = listeners.serve(MockHub::new(0).router());
     let mut client = TcpStream::connect((LOOPBACK, server.port())).await.unwrap();
     client.write_all(b"GET /hook HTTP/1.1\r\nHost:").await.unwrap();
@@ -57,4 +65,29 @@ async fn shutdown_finishes_a_reply_and_frees_the_port() {
     lab.server.shutdown().await;
     assert_eq!(calling.await.unwrap().unwrap().status(), 200);
     assert_eq!(lab.hub.listen(LOOPBACK, port).unwrap().port(), port);
+}
+
+#[tokio::test]
+async fn a_client_that_stops_reading_is_cut_off() {
+    let (alive, mut watch) = tokio::sync::mpsc::channel::<()>(1);
+    let reply = Arc::new(Mutex::new(Some(Body::new(Endless { _alive: alive }))));
+    let router = Router::new().fallback(async move || reply.lock().take().unwrap());
+    let server = Listeners::bind(LOOPBACK, 0).unwrap().with_stall_timeout(Duration::from_millis(500)).serve(router);
+    let mut client = TcpStream::connect((LOOPBACK, server.port())).await.unwrap();
+    client.write_all(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n").await.unwrap();
+    assert_eq!(tokio::time::timeout(Duration::from_secs(60), watch.recv()).await, Ok(None));
+}
+
+/// A reply whose channel closes when the server gives it up.
+struct Endless {
+    _alive: tokio::sync::mpsc::Sender<()>,
+}
+
+impl HttpBody for Endless {
+    type Data = Bytes;
+    type Error = Infallible;
+
+    fn poll_frame(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
+        Poll::Ready(Some(Ok(Frame::data(Bytes::from_static(&[0; 1 << 16])))))
+    }
 }

@@ -16,7 +16,10 @@ pub struct Lab {
 
 impl Lab {
     pub fn start() -> Self {
-        let hub = MockHub::new(MAX_BODY as u64);
+        Self::of(MockHub::new(MAX_BODY as u64))
+    }
+
+    pub fn of(hub: MockHub) -> Self {
         let server = hub.listen(Ipv4Addr::LOCALHOST.into(), 0).unwrap();
         Self { hub, server, client: Client::builder().no_proxy().tls_certs_only([]).build().unwrap() }
     }

@@ -97,7 +97,7 @@ async fn a_timeout_blames_the_caller_and_counts_refusals_between_waits() {
     assert!(failure.origin == Origin::Sut && failure.message.contains("POST /hook"), "{failure}");
 
     lab.status("POST /hook", Some("wrong")).await;
-    assert!(time_out().await.message.contains("refused before this wait: 1"));
+    assert!(time_out().await.message.contains("were refused: 1"));
 }
 
 #[tokio::test]

@@ -1,0 +1,132 @@
+//! Reads the bodies of calls, within a bound on the memory that all of them take together.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use axum::body::{Body, HttpBody};
+use axum::http::StatusCode;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+/// How long a client may take to send its body.
+const TIMEOUT: Duration = Duration::from_secs(30);
+/// The most that is read of a refused call, to show in the record.
+const REFUSED_BYTES: usize = 16 << 10;
+/// What each body may take outside the total, so that large ones cannot lock out ordinary calls.
+const FREE_BYTES: usize = 64 << 10;
+const LEAST_TOTAL_BYTES: usize = 256 << 20;
+
+/// The status and the reason with which a call is turned away.
+pub(crate) type Refusal = (StatusCode, String);
+
+/// The bounds on bodies. Clones share the total.
+#[derive(Clone, Debug)]
+pub(crate) struct Bodies {
+    max_bytes: usize,
+    pub total_bytes: usize,
+    taken: Arc<AtomicUsize>,
+}
+
+/// One body's part of the total, which it has until this is dropped.
+#[derive(Debug)]
+pub(crate) struct Room {
+    bodies: Bodies,
+    bytes: usize,
+}
+
+impl Bodies {
+    pub fn new(max_bytes: usize) -> Self {
+        Self { max_bytes, total_bytes: max_bytes.saturating_mul(4).max(LEAST_TOTAL_BYTES), taken: Arc::default() }
+    }
+
+    pub async fn read(&self, method: &str, body: Body) -> Result<(Value, Room), Refusal> {
+        let mut room = Room { bodies: self.clone(), bytes: 0 };
+        let bytes = tokio::time::timeout(TIMEOUT, self.collect(body, &mut room))
+            .await
+            .map_err(|_| (StatusCode::REQUEST_TIMEOUT, format!("its body did not arrive within {TIMEOUT:?}")))??;
+        if bytes.is_empty() {
+            let has_no_body = ["GET", "HEAD", "DELETE", "OPTIONS"].contains(&method);
+            return Ok((if has_no_body { Value::Null } else { json!({}) }, room));
+        }
+        if bytes.len() <= REFUSED_BYTES {
+            return decode(&bytes, room);
+        }
+        let decoded = tokio::task::spawn_blocking(move || decode(&bytes, room)).await;
+        decoded.unwrap_or_else(|_| Err((StatusCode::INTERNAL_SERVER_ERROR, "its body could not be read".to_owned())))
+    }
+
+    /// The body of a call that is refused anyway, or null unless it is small.
+    pub async fn glance(&self, method: &str, body: Body) -> Value {
+        let small = Self { taken: Arc::default(), ..Self::new(self.max_bytes.min(REFUSED_BYTES)) };
+        small.read(method, body).await.map(|(value, _)| value).unwrap_or_default()
+    }
+
+    async fn collect(&self, mut body: Body, room: &mut Room) -> Result<Vec<u8>, Refusal> {
+        let too_large = || (StatusCode::PAYLOAD_TOO_LARGE, format!("its body has more than {} bytes", self.max_bytes));
+        if body.size_hint().lower() > self.max_bytes as u64 {
+            return Err(too_large());
+        }
+        let mut bytes = Vec::new();
+        while let Some(frame) = std::future::poll_fn(|task| std::pin::Pin::new(&mut body).poll_frame(task)).await {
+            let frame = frame.map_err(|_| (StatusCode::BAD_REQUEST, "its body broke off".to_owned()))?;
+            let piece = frame.into_data().unwrap_or_default();
+            let size = bytes.len() + piece.len();
+            if size > self.max_bytes {
+                return Err(too_large());
+            }
+            room.grow_to(size)?;
+            bytes.extend_from_slice(&piece);
+        }
+        Ok(bytes)
+    }
+}
+
+impl Room {
+    fn grow_to(&mut self, size: usize) -> Result<(), Refusal> {
+        let (bytes, total) = (size.saturating_sub(FREE_BYTES).max(self.bytes), self.bodies.total_bytes);
+        if bytes > total {
+            let reason = format!("its body would take more than {total} bytes of memory. Raise `limits.reply_bytes`");
+            return Err((StatusCode::PAYLOAD_TOO_LARGE, reason));
+        }
+        let take = |taken: usize| taken.checked_add(bytes - self.bytes).filter(|taken| *taken <= total);
+        if self.bodies.taken.try_update(Ordering::SeqCst, Ordering::SeqCst, take).is_err() {
+            let reason = "the mock server holds too many large bodies at present. Send it again later";
+            return Err((StatusCode::SERVICE_UNAVAILABLE, reason.to_owned()));
+        }
+        self.bytes = bytes;
+        Ok(())
+    }
+}
+
+impl Drop for Room {
+    fn drop(&mut self) {
+        self.bodies.taken.fetch_sub(self.bytes, Ordering::SeqCst);
+    }
+}
+
+fn decode(bytes: &[u8], mut room: Room) -> Result<(Value, Room), Refusal> {
+    let is_json = serde_json::from_slice::<&RawValue>(bytes).is_ok();
+    room.grow_to((2 * bytes.len()).saturating_add(if is_json { tree_bytes(bytes) } else { 0 }))?;
+    let parsed = is_json.then(|| serde_json::from_slice(bytes).ok()).flatten();
+    Ok((parsed.unwrap_or_else(|| String::from_utf8_lossy(bytes).into()), room))
+}
+
+/// About what valid JSON takes once it is parsed, besides its texts. For `[0,0,…]` that is fifty times its length.
+fn tree_bytes(json: &[u8]) -> usize {
+    const NODE: usize = size_of::<Value>() + 24;
+    let (mut total, mut in_text, mut escaped) = (0_usize, false, false);
+    for byte in json {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
+            b'"' => in_text = !in_text,
+            _ if in_text => {}
+            b',' | b':' => total = total.saturating_add(NODE),
+            // A list or an object starts with room for four.
+            b'[' | b'{' => total = total.saturating_add(4 * NODE),
+            _ => {}
+        }
+    }
+    total
+}
