@@ -85,7 +85,7 @@ impl Server {
 async fn open(lab: Lab, mocks: SharedMocks) -> Result<App, Error> {
     let settings = lab.settings();
     let store = Arc::new(Store::open(&settings.data_dir.value)?);
-    let packages = Packages::open(settings, Arc::clone(&store))?;
+    let packages = Packages::open(settings, Arc::clone(&store)).await?;
     let loader = Arc::new(Loader::new(lab.clone()));
     let jobs = Jobs::open(settings.clone(), Arc::clone(&store), Arc::clone(&loader), mocks).await?;
     Ok(App::new(lab, store, packages, loader, jobs))

@@ -1,5 +1,6 @@
 //! The uploaded packages: files under `storage_dir`, each with a record in the store.
 
+mod adopt;
 mod description;
 mod loader;
 mod name;
@@ -25,6 +26,7 @@ use crate::{Error, create_private_folder};
 
 /// Finishing an upload reads it whole.
 const WORKERS: usize = 2;
+const ID_BYTES: usize = 6;
 
 /// An uploaded package. This is also its stored form.
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
@@ -52,6 +54,12 @@ pub(crate) enum Format {
     Encrypted,
 }
 
+impl Format {
+    fn of(package: &[u8]) -> Self {
+        if testlab::package::is_encrypted(package) { Self::Encrypted } else { Self::Plain }
+    }
+}
+
 pub(crate) struct Packages {
     /// With no symbolic link in it.
     folder: PathBuf,
@@ -63,7 +71,7 @@ pub(crate) struct Packages {
 }
 
 impl Packages {
-    pub fn open(settings: &Settings, store: Arc<Store>) -> Result<Self, Error> {
+    pub async fn open(settings: &Settings, store: Arc<Store>) -> Result<Self, Error> {
         let open = |name| {
             let folder = settings.storage_dir.join(name);
             create_private_folder(&folder).and_then(|()| folder.canonicalize()).map_err(|cause| {
@@ -72,13 +80,15 @@ impl Packages {
         };
         let (folder, incoming) = (open("packages")?, open("incoming")?);
         upload::remove_abandoned(&incoming);
-        Ok(Self {
+        let packages = Self {
             folder,
             incoming,
             max_upload_bytes: settings.max_upload_bytes,
             store,
             workers: Workers::new(WORKERS),
-        })
+        };
+        packages.adopt(settings.limits).await?;
+        Ok(packages)
     }
 
     pub async fn find(&self, id: String) -> Answer<Package> {

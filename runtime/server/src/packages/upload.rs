@@ -9,12 +9,11 @@ use axum::http::StatusCode;
 use tempfile::{NamedTempFile, TempPath};
 use tokio::io::AsyncWriteExt;
 
-use super::{FileName, Format, Package, Packages, unwritable};
+use super::{FileName, Format, ID_BYTES, Package, Packages, unwritable};
 use crate::error::{Answer, Refusal};
 use crate::store::packages;
 use crate::{create_private_folder, random_hex};
 
-const ID_BYTES: usize = 6;
 /// No upload under way is this old, not even that of another server with the same `storage_dir`.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
@@ -59,10 +58,10 @@ impl Upload<'_> {
         let file = folder.join(self.name.stored());
         let file_path = file.display().to_string();
         let shelve = move || -> io::Result<Format> {
-            let is_encrypted = testlab::package::is_encrypted(&fs::read(&self.path)?);
+            let format = Format::of(&fs::read(&self.path)?);
             create_private_folder(&folder)?;
             self.path.persist_noclobber(file)?;
-            Ok(if is_encrypted { Format::Encrypted } else { Format::Plain })
+            Ok(format)
         };
         let package = Package {
             format: self.packages.workers.run(shelve).await?.map_err(unwritable)?,

@@ -60,3 +60,29 @@ fn an_encrypted_package_runs_only_while_its_signer_is_trusted() {
     fs::remove_file(project.path("trusted/author.pub")).unwrap();
     assert_failed(&server.run_package(&id, json!({})), "trust");
 }
+
+#[test]
+fn packages_that_are_already_in_the_storage_folder_are_adopted() {
+    let project = Project::with_test("", QUICK);
+    let package = compiled(&project, &[]);
+    let server = Server::start(&project, json!({"storage_dir": "shelf"}));
+    let uploaded = server.upload("old-kit-2.0.tck", &package).json(201);
+    drop(server);
+    for stray in ["not-an-id/kit-1.0.tck", "00000000000a/notes.txt", "00000000000b/notes.txt"] {
+        project.write(&format!("shelf/packages/{stray}"), &package);
+    }
+    std::os::unix::fs::symlink(project.path("kit.tck"), project.path("shelf/packages/00000000000b/kit-1.0.tck"))
+        .unwrap();
+    fs::rename(project.path("shelf"), project.path("moved")).unwrap();
+
+    let id = text(&uploaded["package_id"]);
+    for settings in [json!({"storage_dir": "moved"}), json!({"storage_dir": "moved", "data_dir": "new"})] {
+        let server = Server::start(&project, settings);
+        let listed = server.get(PACKAGES).json(200);
+        assert_eq!(listed.as_array().unwrap().len(), 1, "{listed}");
+        for field in ["package_id", "name", "version", "format", "size_bytes", "checksum"] {
+            assert_eq!(listed[0][field], uploaded[field]);
+        }
+        assert_eq!(server.run_package(id, json!({}))["status"], "COMPLETED");
+    }
+}
