@@ -1,27 +1,40 @@
 //! Fills the store with the TCK's own values and those that the operator supplied.
 
-use serde_json::Value;
+mod secret_uses;
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
 use testlab_compiler::plan::{Plan, Variable, VariableSource, VariableType};
 use testlab_contract::Limits;
 use testlab_language::{Declared, Store, has_references, resolve};
 use testlab_mask::{Masker, Source, is_secret_name};
 use testlab_settings::{BindingId, Inputs};
 
-use crate::Refusal;
+use self::secret_uses::SecretUses;
+use crate::{Refusal, RunOptions};
 
 const TEMPLATE: Declared = Declared { template: true, boolean: false };
+
+impl RunOptions {
+    /// The inputs that `plan` declares secret or uses as credentials, even those too short to be masked by value.
+    pub fn secret_inputs(&self, plan: &Plan) -> HashSet<String> {
+        let SecretUses { declared, named, enclosed } = SecretUses::find(plan, &self.inputs);
+        declared.into_iter().chain(named).chain(enclosed).map(str::to_owned).collect()
+    }
+}
 
 /// Teaches the masker every secret that is known as text, so that even a refusal cannot show one.
 pub(crate) fn mask_secrets(plan: &Plan, inputs: &Inputs, masker: &Masker) {
     for (_, value) in inputs.iter().filter(|(name, _)| is_secret_name(name)) {
         masker.add_value(value, Source::Operator);
     }
-    for variable in plan.variables.iter().filter(|variable| variable.secret) {
-        let literal = variable.value.as_ref().filter(|value| !has_references(value));
-        for value in inputs.get(&variable.id).into_iter().chain(literal) {
-            masker.add_value(value, Source::Declared);
-        }
-    }
+    let literals = plan.variables.iter().filter(|variable| variable.secret).filter_map(|it| it.value.as_ref());
+    literals.filter(|value| !has_references(value)).for_each(|value| masker.add_value(value, Source::Declared));
+    let uses = SecretUses::find(plan, inputs);
+    uses.declared.into_iter().for_each(|name| masker.add_value(&inputs[name], Source::Declared));
+    // As the step would that has it under such a name.
+    uses.named.into_iter().for_each(|name| masker.learn(&json!({"secret": inputs[name]})));
 }
 
 pub(crate) fn initial_store(plan: &Plan, inputs: &Inputs, limits: &Limits, masker: &Masker) -> Result<Store, Refusal> {

@@ -12,6 +12,7 @@ use testlab::events::{Activity, Control, Entry, Listener, Record, StepContext};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use super::inputs::RunInputs;
 use super::record::WaitingFor;
 use super::{Frame, Job, Questions, Status};
 use crate::Error;
@@ -26,6 +27,8 @@ pub(crate) struct LiveJob {
     pub(super) stopping: CancellationToken,
     /// Locked while a change is submitted, so that the store gets changes in their order.
     state: Mutex<State>,
+    /// Kept out of `state`, which is stored: any step may yet show that one of them is a secret.
+    inputs: OnceLock<RunInputs>,
     store: Arc<Store>,
     feed: Arc<Feed>,
 }
@@ -59,13 +62,23 @@ impl Outcome {
 
 impl LiveJob {
     pub(super) fn new(job: Job, store: Arc<Store>, stopping: CancellationToken) -> Self {
-        let (controller, questions, feed) = Default::default();
+        let (controller, questions, inputs, feed) = Default::default();
         let id = job.job_id.clone();
-        Self { id, controller, questions, stopping, state: Mutex::new(State { job, ending_as: None }), store, feed }
+        let state = Mutex::new(State { job, ending_as: None });
+        Self { id, controller, questions, stopping, state, inputs, store, feed }
     }
 
     pub fn snapshot(&self) -> Job {
-        self.state.lock().job.clone()
+        let job = self.state.lock().job.clone();
+        if job.started_at.is_some() { self.with_inputs(job) } else { job }
+    }
+
+    pub(super) fn show_inputs(&self, inputs: RunInputs) {
+        self.inputs.get_or_init(|| inputs);
+    }
+
+    fn with_inputs(&self, job: Job) -> Job {
+        Job { runtime_vars: self.inputs.get().map_or(job.runtime_vars, RunInputs::masked), ..job }
     }
 
     pub fn status(&self) -> Status {
@@ -113,7 +126,9 @@ impl LiveJob {
             state.ending_as = Some(if state.job.status.is_final() { state.job.status } else { outcome.status });
             state.job.clone()
         };
-        let mut stored = self.store_end(before.clone(), outcome).await;
+        // A refusal may be for a secret that was sent under the wrong name.
+        let ended = if outcome.result.is_some() { self.with_inputs(before.clone()) } else { before.clone() };
+        let mut stored = self.store_end(ended, outcome).await;
         if let Err(error) = stored {
             stored = self.store_end(before, Outcome::failed(error)).await;
         }

@@ -1,6 +1,7 @@
 //! Admits, queues, finds and retires jobs.
 
 mod frames;
+mod inputs;
 mod live;
 mod play;
 mod questions;
@@ -80,7 +81,7 @@ impl Jobs {
     ) -> Answer<String> {
         let mut options = RunOptions::default();
         let mut job = Job::queued(options.run_id.clone());
-        job.runtime_vars = play::all_masked(&inputs);
+        job.runtime_vars = self::inputs::all_masked(&inputs);
         label(&mut job);
         options.inputs = inputs;
 

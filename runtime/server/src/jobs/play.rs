@@ -4,14 +4,11 @@ use std::fmt::Display;
 use std::path::{self, Path};
 use std::sync::Arc;
 
-use serde_json::value::RawValue;
-use serde_json::{Map, Value};
 use testlab::events::{Listener, RunResult, Verdict};
-use testlab::mask::{MASK, Masker};
 use testlab::report::{Console, Terminal, Trace, Verbosity};
-use testlab::settings::Inputs;
 use testlab::{Run, RunOptions, Tck};
 
+use super::inputs::RunInputs;
 use super::live::Outcome;
 use super::results::TckResult;
 use super::{Jobs, LiveJob, Status, Subject};
@@ -54,9 +51,9 @@ impl Jobs {
         options.operator = live.questions.clone();
         options.mocks = Some(self.mocks.clone());
         options.inputs_are_remote = true;
-        let inputs = options.inputs.clone();
+        let (values, secret) = (options.inputs.clone(), options.secret_inputs(tck.plan()));
         let run = tck.prepare(options).map_err(refused)?;
-        live.amend(|job| job.runtime_vars = masked(&inputs, tck, run.masker()));
+        live.show_inputs(RunInputs { values, secret, masker: Arc::clone(run.masker()) });
 
         let (settings, terminal) = (&self.settings, Terminal::silent());
         terminal.mask_with(Arc::clone(run.masker()));
@@ -77,20 +74,6 @@ fn refused(cause: impl Display) -> Error {
 /// The next server may be started in another working folder.
 fn absolute(file: &Path) -> Result<String, Error> {
     Ok(path::absolute(file).map_err(refused)?.display().to_string())
-}
-
-/// For a job whose TCK has not said yet which of its inputs are secret.
-pub(super) fn all_masked(inputs: &Inputs) -> Box<RawValue> {
-    json_text(&inputs.keys().map(|name| (name.clone(), MASK.into())).collect::<Map<_, _>>())
-}
-
-fn masked(inputs: &Inputs, tck: &Tck, masker: &Masker) -> Box<RawValue> {
-    // The masker would let a very short secret through.
-    let is_secret = |name: &str| tck.plan().variables.iter().any(|variable| variable.secret && variable.id == name);
-    let shown = |(name, value): (&String, &Value)| {
-        (name.clone(), if is_secret(name) { MASK.into() } else { masker.named(name, value).into_owned() })
-    };
-    json_text(&inputs.iter().map(shown).collect::<Map<_, _>>())
 }
 
 fn outcome(result: &RunResult, ran_out_of_time: bool) -> Outcome {

@@ -35,7 +35,7 @@ pub(crate) struct Job {
     pub tck_id: Option<String>,
     pub package_id: Option<String>,
     pub package_name: Option<String>,
-    /// As sent, with secrets masked. Until the package says which are secret, all are masked.
+    /// As sent, with secrets masked. All are masked in a job that is queued, was refused or was lost in a crash.
     #[schema(value_type = Object)]
     pub runtime_vars: Box<RawValue>,
     #[schema(value_type = String, format = DateTime)]
