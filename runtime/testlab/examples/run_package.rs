@@ -1,5 +1,7 @@
 //! Runs a package or a manifest: `cargo run -p testlab --example run_package -- FILE NAME=VALUE…`
 
+use std::error::Error;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use testlab::events::{Entry, Verdict};
@@ -7,14 +9,18 @@ use testlab::settings::{Settings, run_inputs};
 use testlab::{Lab, LoadOptions, RunOptions, event_stream};
 
 #[tokio::main]
-async fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
+async fn main() -> Result<ExitCode, Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let (file, variables) = arguments.split_first().ok_or("name a package or a manifest")?;
+    let verdict = run(file, variables, &mut io::stdout()).await?;
+    Ok(if verdict == Verdict::Passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
 
+pub async fn run(file: &str, variables: &[String], out: &mut impl Write) -> Result<Verdict, Box<dyn Error>> {
     let lab = Lab::new(Settings::default())?;
     let tck = lab.load(file.as_ref(), &LoadOptions::default())?;
     for input in tck.inputs() {
-        println!("input: {}", input.id);
+        writeln!(out, "input: {}", input.id)?;
     }
 
     let mut options = RunOptions::default();
@@ -23,11 +29,11 @@ async fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let playing = tokio::spawn(tck.prepare(options)?.play(vec![listener]));
     while let Some(record) = records.recv().await {
         if let Entry::StepFinished { result, .. } = record.entry {
-            println!("{} {}", result.verdict.as_str(), result.step.label);
+            writeln!(out, "{} {}", result.verdict.as_str(), result.step.label)?;
         }
     }
 
     let result = playing.await?;
-    println!("{} {}", result.verdict.as_str(), result.error.as_deref().unwrap_or_default());
-    Ok(if result.verdict == Verdict::Passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    writeln!(out, "{} {}", result.verdict.as_str(), result.error.as_deref().unwrap_or_default())?;
+    Ok(result.verdict)
 }
