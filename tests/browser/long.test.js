@@ -20,21 +20,20 @@ async function assertEachStepOnce(page) {
   assert.deepEqual(titles, execution.map(({ id }) => `${id} util/log`));
 }
 
-/** Ends the next stream in the middle of a frame. Resolves with that frame's id and what the page then asks for. */
-function breakNextStream(page) {
-  return new Promise((resolve) => {
-    let broken;
-    page.route("**/stream", async (route) => {
-      if (broken) {
-        resolve({ broken, resumedAfter: Number(route.request().headers()["last-event-id"]) });
-        return route.continue();
-      }
-      const whole = await (await fetch(route.request().url())).text();
-      const body = whole.slice(0, whole.indexOf("data:", 100_000) + 20);
-      broken = Number(body.match(/^id: \d+$/gm).at(-1).slice(4));
-      await route.fulfill({ contentType: "text/event-stream", body });
-    });
+/** Ends the next stream in the middle of a frame. The result gets that frame's id and what the page then asks for. */
+async function breakNextStream(page) {
+  const seen = {};
+  await page.route("**/stream", async (route) => {
+    if (seen.broken) {
+      seen.resumedAfter ??= Number(route.request().headers()["last-event-id"]);
+      return route.continue();
+    }
+    const whole = await (await fetch(route.request().url())).text();
+    const body = whole.slice(0, whole.indexOf("data:", 100_000) + 20);
+    seen.broken = Number(body.match(/^id: \d+$/gm).at(-1).slice(4));
+    await route.fulfill({ contentType: "text/event-stream", body });
   });
+  return seen;
 }
 
 test("each step is shown once, live and after a broken stream, and the failure can be found", async () => {
@@ -45,11 +44,10 @@ test("each step is shown once, live and after a broken stream, and the failure c
     await assertEachStepOnce(page);
     assert.ok((await page.locator(".step > .inside").count()) <= 1, "closed steps are not built");
 
-    const reconnection = breakNextStream(page);
+    const reconnection = await breakNextStream(page);
     await page.reload();
     await assertEachStepOnce(page);
-    const { broken, resumedAfter } = await reconnection;
-    assert.equal(resumedAfter, broken - 1);
+    assert.equal(reconnection.resumedAfter, reconnection.broken - 1);
 
     await page.locator(".above").getByLabel("Only failures").check();
     const failed = page.locator(".step:visible");

@@ -27,6 +27,11 @@ test("the token is asked for until it is right, and then serves the stream and t
     await page.reload();
     await sees(page, "3 passed, 0 failed");
     assert.equal(JSON.parse(await readFile(await downloadReport(page, "JSON"), "utf8")).status, "PASSED");
+
+    await page.getByRole("link", { name: "Run again" }).click();
+    assert.equal(await page.getByLabel("base_url").inputValue(), server.url);
+    await start(page);
+    await sees(page, "3 passed, 0 failed");
   }, { expected: /status of 401/ });
 
   await inBrowser(`${server.url}/#token=${TOKEN}`, async (page) => {
@@ -40,6 +45,7 @@ test("a bad file, a broken package, an unknown job and a refused run each say wh
   await inBrowser(server.url, async (page) => {
     await upload(page, file("notes.txt"));
     await sees(page.getByRole("alert"), ".tck");
+    await checkLayout(page, "bad-file");
     await upload(page, file("broken-1.tck"));
     await sees(page, "This package cannot be run");
     assert.notEqual(await page.locator("pre").innerText(), "");
@@ -48,6 +54,7 @@ test("a bad file, a broken package, an unknown job and a refused run each say wh
 
     await page.goto(`${server.url}/#/jobs/${"0".repeat(32)}`);
     await sees(page.getByRole("alert"), /job/i);
+    await checkLayout(page, "unknown-job");
     await goHome(page);
 
     await upload(page, bound);

@@ -60,6 +60,7 @@ async function pauseReloadAndCall(page) {
   await page.reload();
   await jobIs(page, "PAUSED");
   await sees(wait, "Paused");
+  await checkLayout(page, "paused");
   await button(page, "Resume").click();
   await open(page, "Receive the recall");
   // The mock answers again once the wait is announced anew.
@@ -81,6 +82,7 @@ async function readSteps(page) {
   await open(failed, "/submodels/brake-part");
   await sees(failed, '"error": "not found"');
   await open(page, "List the twins");
+  await sees(page, "status_code equals 200");
   await open(page, "/shell-descriptors?limit=2");
   await sees(page, "x-registry: ***");
   await open(page, "goodbye");
@@ -123,7 +125,10 @@ test("a package is uploaded, run, answered, read and deleted", async () => {
     await readReports(page);
 
     await page.getByRole("link", { name: "Run again" }).click();
-    assert.equal(await page.getByLabel("registry_key").inputValue(), "");
+    for (const [name, value] of Object.entries({ ...inputs, registry_key: "" })) {
+      assert.equal(await page.getByLabel(name).inputValue(), value);
+    }
+    assert.ok(await page.getByLabel("Skip The registry reports its health").isChecked());
     await goHome(page);
     await sees(region(page, "Recent jobs"), "FAILED");
     await checkLayout(page, "home");
@@ -147,6 +152,7 @@ test("a queued job and a running one are cancelled, and the teardown is shown", 
     await page.goBack();
     await start(page, inputs);
     await sees(page, "The job waits for its turn");
+    await checkLayout(page, "queued");
     await cancel();
     await sees(page, "No test ran");
     await goHome(page);
@@ -154,6 +160,7 @@ test("a queued job and a running one are cancelled, and the teardown is shown", 
 
     await page.goto(running);
     await button(page, "Cancel").click();
+    await checkLayout(page, "confirm");
     await button(page, "Go back").click();
     await jobIs(page, "WAITING");
     await cancel();
@@ -171,6 +178,7 @@ test("the page outlasts a server that is killed, and says why the job failed", a
     await startSupplier(page);
     await server.stop();
     await sees(page, "The connection to the server is lost");
+    await checkLayout(page, "offline");
     await server.restart();
     await jobIs(page, "FAILED");
     await sees(page.locator("main header .banner"), /server/);

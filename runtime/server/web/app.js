@@ -4,7 +4,7 @@ import { el, fill } from "./dom.js";
 import { messageOf } from "./format.js";
 import { showHome } from "./home.js";
 import { showJob } from "./job.js";
-import { showPackage } from "./package.js";
+import { showPackage, showPackageOfJob } from "./package.js";
 import { takeTokenFromLink } from "./token.js";
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
@@ -19,9 +19,10 @@ async function route() {
   const view = el("div", "", el("p", "empty loading", "Loading…"));
   fill(main, view);
   document.title = "testlab";
-  const [, kind, id] = /^#\/(packages|jobs)\/([0-9a-f]+)$/.exec(location.hash) ?? [];
+  const [, kind, id, again] = /^#\/(packages|jobs)\/([0-9a-f]+)(\/again)?$/.exec(location.hash) ?? [];
   try {
     if (kind === "packages") await showPackage(view, id, signal);
+    else if (again) await showPackageOfJob(view, id, signal);
     else if (kind === "jobs") await showJob(view, id, signal);
     else await showHome(view, signal);
   } catch (error) {

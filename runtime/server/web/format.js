@@ -1,5 +1,6 @@
 // Values as text for people.
 
+const BRIEF_CHARACTERS = 40;
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {string} time ISO 8601. */
@@ -13,6 +14,12 @@ export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
 /** @param {unknown} value */
 export const json = (value) => JSON.stringify(value ?? null, null, 2);
+
+/** The start of a value's JSON, for one line. @param {unknown} value */
+export function brief(value) {
+  const text = JSON.stringify(value ?? null);
+  return text.length > BRIEF_CHARACTERS ? `${text.slice(0, BRIEF_CHARACTERS)}…` : text;
+}
 
 /** Text as it is, and anything else as JSON. @param {unknown} value */
 export const plain = (value) => (typeof value === "string" ? value : json(value));

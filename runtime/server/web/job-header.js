@@ -56,13 +56,13 @@ function jobActions(run, path, attempt) {
     if (await confirmed("Cancel this job?", consequence, "Cancel job")) await attempt(() => post(`${path}/cancel`));
   };
   const tearingDown = el("span", "muted", "Tearing down…");
-  const reports = el("span", { className: "actions", role: "group", ariaLabel: "Download the report" },
+  const reports = el("span", { className: "actions reports", role: "group", ariaLabel: "Download the report" },
     el("span", "muted small", "Report"),
     REPORTS.map(([label, format, suffix]) => {
       const save = () => download(`${path}/report?format=${format}`, `testlab-${run.job.job_id}.${suffix}`);
       return el("button", { onclick: () => attempt(save) }, label);
     }));
-  const again = el("a", { className: "button", href: `#/packages/${run.job.package_id}` }, "Run again");
+  const again = el("a", { className: "button", href: `#/jobs/${run.job.job_id}/again` }, "Run again");
   const update = () => {
     setText(pause, run.status === "PAUSED" ? "Resume" : "Pause");
     pause.hidden = !run.live || run.status === "QUEUED";

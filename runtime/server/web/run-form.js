@@ -19,11 +19,19 @@ const BINDING_FIELDS = {
   "sut.dtr": ["base_url"],
 };
 
-/** @param {string} packageId @param {Tck} tck @param {Set<string>} skipped The files of the tests to leave out. */
-export function runForm(packageId, tck, skipped) {
+const MASK = "***";
+
+/**
+ * @param {string} packageId
+ * @param {Tck} tck
+ * @param {Set<string>} skipped The files of the tests to leave out.
+ * @param {Map<string, unknown>} earlier The inputs of an earlier job, as the server masked them.
+ */
+export function runForm(packageId, tck, skipped, earlier) {
   const inputs = tck.inputs.map((input) => field(input));
   const bindings = tck.infrastructure.filter((each) => each.required && !each.bound).map(bindingGroup);
   const fields = [...inputs, ...bindings.flatMap((group) => group.fields)];
+  for (const each of fields) each.restore(earlier);
   const errors = errorBanner();
   const form = el("form", { className: "card stack", autocomplete: "off" },
     fields.length === 0 && el("p", "muted", "This TCK needs no inputs."),
@@ -66,7 +74,12 @@ function field(input, title = input.id) {
     input.description && el("span", "muted small", input.description));
   // An empty field is left out, so that its default applies.
   const entries = () => (control.value === "" ? [] : [[input.id, typed(input.type, control.value)]]);
-  return { element, entries };
+  /** @param {Map<string, unknown>} earlier */
+  const restore = (earlier) => {
+    const text = plain(earlier.get(input.id) ?? "");
+    if (!text.includes(MASK)) control.value = text;
+  };
+  return { element, entries, restore };
 }
 
 /** @param {Input} input */

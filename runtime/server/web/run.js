@@ -113,7 +113,7 @@ export class Run {
   /** @param {number} testIndex */
   #closePrompt(testIndex) {
     const step = this.tests[testIndex].steps.at(-1);
-    if (!this.prompts.delete(testIndex) || !step) return;
+    if (!this.prompts.delete(testIndex) || step?.status !== "WAITING") return;
     step.status = "RUNNING";
     this.changed.steps.add(step);
   }

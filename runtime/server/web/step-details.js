@@ -1,7 +1,7 @@
 // The inside of a step: its error, checks, HTTP calls, events and values.
 
 import { el, fill } from "./dom.js";
-import { clock, duration, hasContent, json, plain } from "./format.js";
+import { brief, clock, duration, hasContent, json, plain } from "./format.js";
 import { badge, block, disclosure, growingList, heading, preformatted } from "./parts.js";
 
 /** @import { Step } from "./run.js" */
@@ -44,7 +44,7 @@ function checkLine({ assertion, passed, severity, message, expected, actual, ste
   const { name, uses, with_: { input, operator } } = assertion;
   const status = passed ? "PASSED" : severity === "SOFT" ? "WARNING" : "FAILED";
   const title = el("span", "grow", path.map((id) => `${id} › `), name, " ",
-    el("code", name ? "muted" : "", operator ? `${input} ${operator}` : uses));
+    el("code", name ? "muted" : "", operator ? `${input} ${operator} ${expected === null ? "" : brief(expected)}` : uses));
   const line = disclosure([badge(status), title], () => [
     !passed && message && el("p", "prose", message),
     // As JSON, so that the text "1" and the number 1 differ.
