@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_8};
 use serde_json::Value;
-use testlab_contract::Failure;
+use testlab_contract::{Failure, foreign_json};
 
 /// Names and values. A name may repeat.
 pub type Headers = Vec<(String, String)>;
@@ -91,10 +91,16 @@ pub fn decode_body(content_type: Option<&str>, body: &[u8]) -> Value {
     let media = content_type.parse::<mime::Mime>().ok();
     let charset = media.as_ref().and_then(|media| media.get_param(mime::CHARSET));
     let encoding = charset.and_then(|label| Encoding::for_label(label.as_str().as_bytes())).unwrap_or(UTF_8);
-    let (text, _, _) = encoding.decode(body);
-    if content_type.starts_with("application/json")
-        && let Ok(value) = serde_json::from_str(&text)
+    let is_json = content_type.starts_with("application/json");
+    // JSON is UTF-8 whatever its label says, and some servers label everything ISO-8859-1.
+    if is_json
+        && encoding != UTF_8
+        && let Some(value) = str::from_utf8(body).ok().and_then(|text| foreign_json::parse(text).ok())
     {
+        return value;
+    }
+    let (text, _, _) = encoding.decode(body);
+    if is_json && let Ok(value) = foreign_json::parse(&text) {
         return value;
     }
     Value::String(text.into_owned())
@@ -113,6 +119,18 @@ mod tests {
         assert_eq!(decode_body(Some("application/ld+json"), b"{}"), json!("{}"));
         assert_eq!(decode_body(Some("application/json"), b"{\"a\": "), json!("{\"a\": "));
         assert_eq!(decode_body(None, b""), json!(""));
+    }
+
+    #[test]
+    fn json_follows_its_charset_only_if_it_is_not_utf_8() {
+        for body in ["[\"größe\"]".as_bytes(), b"[\"gr\xF6\xDFe\"]"] {
+            assert_eq!(decode_body(Some("application/json; charset=iso-8859-1"), body), json!(["größe"]));
+        }
+    }
+
+    #[test]
+    fn no_object_passes_for_a_number() {
+        assert!(decode_body(Some("application/json"), br#"{"$serde_json::private::Number": "1"}"#).is_object());
     }
 
     #[test]

@@ -4,6 +4,7 @@
 
 mod extension;
 mod failure;
+pub mod foreign_json;
 mod limits;
 pub mod secret_names;
 mod step;

@@ -46,7 +46,7 @@ impl Reply {
     /// Parses the body whatever its content type, and blames the system under test if it does not fit.
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
         let text = self.text();
-        serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        testlab_contract::foreign_json::parse(text.trim_start_matches('\u{feff}'))
             .map_err(|error| Failure::sut(format!("{} did not answer with the expected JSON: {error}", self.url)))
     }
 

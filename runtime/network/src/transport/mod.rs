@@ -24,6 +24,8 @@ use crate::origin::Origin;
 
 /// Below the five seconds after which common servers close an idle connection, as a request is never sent twice.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
+/// In one reply.
+const MOST_HEADERS: usize = 500;
 
 /// The HTTP clients for one set of settings. Runs that share it share its connections.
 pub struct Transport {
@@ -92,6 +94,8 @@ impl Transport {
             .no_gzip()
             .no_deflate()
             .no_proxy()
+            .http1_allow_obsolete_multiline_headers_in_responses(true)
+            .http1_max_headers(MOST_HEADERS)
             .tcp_nodelay(true)
             .pool_idle_timeout(IDLE_TIMEOUT);
         let needs_roots = profile.tls || proxy.as_ref().is_some_and(|proxy| proxy.uri().scheme_str() == Some("https"));

@@ -2,7 +2,7 @@ use std::io::Write;
 use std::time::Duration;
 
 use flate2::Compression;
-use flate2::write::{GzEncoder, ZlibEncoder};
+use flate2::write::{DeflateEncoder, GzEncoder, ZlibEncoder};
 use testlab_contract::Origin;
 use testlab_network::Request;
 use tokio::io::{AsyncWriteExt, BufReader};
@@ -42,7 +42,11 @@ async fn silent() -> Server {
 async fn compressed_replies_are_unpacked_and_keep_their_headers() {
     let mut deflated = ZlibEncoder::new(Vec::new(), Compression::fast());
     deflated.write_all(b"plain").unwrap();
-    for (coding, body) in [("gzip", gzip(b"plain")), ("deflate", deflated.finish().unwrap())] {
+    let mut raw = DeflateEncoder::new(Vec::new(), Compression::fast());
+    raw.write_all(b"plain").unwrap();
+    for (coding, body) in
+        [("gzip", gzip(b"plain")), ("deflate", deflated.finish().unwrap()), ("deflate", raw.finish().unwrap())]
+    {
         let server = Server::answering(move |_| reply(200, &[("Content-Encoding", coding)], &body)).await;
         let reply = limited_to(100).send(STEP, Request::get(server.url("/"))).await.unwrap();
         assert_eq!((&*reply.body, reply.header("content-encoding")), (&b"plain"[..], Some(coding)));
@@ -97,4 +101,12 @@ async fn an_abandoned_request_is_still_recorded() {
     let exchange = run.exchanges().remove(0);
     assert_eq!(exchange.url, server.url("/quiet"));
     failure(exchange.outcome, "TRANSPORT_FAILED");
+}
+
+#[tokio::test]
+async fn a_folded_header_and_a_long_head_are_read() {
+    let headers = [vec![("X-Filler", "1"); 200], vec![("X-Folded", "a\r\n b")]].concat();
+    let server = Server::answering(move |_| reply(200, &headers, "")).await;
+    let reply = limited_to(100).send(STEP, Request::get(server.url("/"))).await.unwrap();
+    assert_eq!(reply.header("x-folded"), Some("a b"));
 }
