@@ -8,6 +8,7 @@ mod condition;
 mod contract;
 mod fields;
 mod handle;
+mod headers;
 mod number;
 mod overlay;
 mod path;

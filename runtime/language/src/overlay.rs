@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::path::{follow, header, segments};
+use crate::headers::header;
+use crate::path::{follow, segments};
 use crate::{Found, Scope, Shared, Store};
 
 /// `each.*` and `*.request.*`, laid over a [`Store`].

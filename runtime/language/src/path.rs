@@ -3,6 +3,7 @@
 use serde_json::Value;
 use testlab_contract::Failure;
 
+use crate::headers::member;
 use crate::value::{NULL, kind};
 use crate::{suggestion, text};
 
@@ -66,14 +67,8 @@ pub(crate) fn step<'v>(value: &'v Value, segment: &str) -> Option<&'v Value> {
     match (Filter::parse(segment), value) {
         (Some(filter), _) => filter.select(value),
         (None, Value::Array(items)) => items.get(index(segment)?),
-        (None, _) => value.get(segment),
+        (None, _) => member(value, segment),
     }
-}
-
-/// The member of an object of headers, by its exact name or else in any case.
-pub(crate) fn header<'v>(headers: &'v Value, name: &str) -> Option<&'v Value> {
-    let in_any_case = || headers.as_object()?.iter().rfind(|(key, _)| key.eq_ignore_ascii_case(name));
-    headers.get(name).or_else(|| in_any_case().map(|(_, value)| value))
 }
 
 fn index(segment: &str) -> Option<usize> {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use crate::path::{follow, header, segments, step};
+use crate::headers::header;
+use crate::path::{follow, segments, step};
 use crate::{Shared, path_root};
 
 /// The names whose meaning only the host may give for a shipped or installed component.

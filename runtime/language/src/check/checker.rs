@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use testlab_contract::Failure;
+use testlab_contract::{Failure, code};
 use testlab_mask::Masker;
 
 use super::faults::unknown_root;
@@ -13,7 +13,7 @@ use super::quote::quote;
 use crate::path::segments;
 use crate::schema::Schemas;
 use crate::subject::Role;
-use crate::{OutputFields, Shared, Subject, get_path, text};
+use crate::{OutputFields, Shared, Subject, get_path, regex, text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct CheckResult {
@@ -142,5 +142,8 @@ fn header_name(headers: &Value, wanted: &Value) -> Option<Value> {
 /// Applies `path`, if any, and then an operator. `between` takes `[min, max]`; an operand that is of no use gives false.
 pub fn holds(subject: &Value, path: Option<&str>, operator: &str, operand: &Value) -> Result<bool, Failure> {
     let operator = Operator::named(operator).map_err(Failure::authoring)?;
-    Ok((operator.test)(get_path(subject, path.unwrap_or_default()), operand).unwrap_or(false))
+    match (operator.test)(get_path(subject, path.unwrap_or_default()), operand) {
+        Err(reason) if reason == regex::TOO_COSTLY => Err(Failure::authoring(reason).with_code(code::LIMIT_EXCEEDED)),
+        verdict => Ok(verdict.unwrap_or(false)),
+    }
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::value::{kind, length};
-use crate::{lower, number, regex, same_value, suggestion_or_list, text, truthy};
+use crate::{headers, lower, number, regex, same_value, suggestion_or_list, text, truthy};
 
 /// Whether the subject passes, or why subject and operand cannot be compared.
 pub(super) type Verdict = Result<bool, String>;
@@ -73,7 +73,7 @@ impl Operator {
     }
 
     pub fn reads_keys(&self) -> bool {
-        self.name.ends_with("has_key")
+        self.name.ends_with("has_key") || self.name.ends_with("contains")
     }
 }
 
@@ -83,7 +83,8 @@ fn equals(a: &Value, b: &Value) -> bool {
 }
 
 fn contains(subject: &Value, part: &Value) -> bool {
-    !subject.is_null() && text(subject).contains(&*text(part))
+    let part = text(part);
+    !subject.is_null() && (text(subject).contains(&*part) || headers::has_in_a_name(subject, &part))
 }
 
 fn one_of(subject: &Value, choices: &Value) -> bool {
@@ -94,7 +95,7 @@ fn one_of(subject: &Value, choices: &Value) -> bool {
 fn has_key(subject: &Value, key: &Value) -> Verdict {
     match (subject, key) {
         (Value::Object(_), Value::Array(_) | Value::Object(_)) => Err(format!("{} cannot be a key", kind(key))),
-        (Value::Object(members), Value::String(key)) => Ok(members.contains_key(key)),
+        (Value::Object(_), Value::String(key)) => Ok(headers::member(subject, key).is_some()),
         _ => Ok(false),
     }
 }

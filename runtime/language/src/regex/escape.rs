@@ -2,6 +2,8 @@
 
 pub(super) enum Escape {
     Literal(char),
+    /// Half of a UTF-16 pair, which no text holds.
+    Surrogate,
     /// One of `dDsSwW`.
     Class(char),
     /// One of `AbBZ`.
@@ -32,6 +34,9 @@ pub(super) fn read(rest: &mut &str, in_class: bool) -> Result<Escape, String> {
         'U' => take_number(rest, 8, 16),
         _ => (!letter.is_ascii_alphabetic()).then_some(letter.into()),
     };
+    if let Some(0xd800..=0xdfff) = code {
+        return Ok(Escape::Surrogate);
+    }
     code.and_then(char::from_u32).map(Escape::Literal).ok_or_else(|| format!("`\\{letter}` is a bad escape"))
 }
 

@@ -1,5 +1,6 @@
 //! Regular expressions in Python's dialect.
 
+mod clock;
 mod escape;
 mod translate;
 
@@ -7,9 +8,13 @@ use std::sync::Arc;
 
 use fancy_regex::{Regex, RegexBuilder};
 
+pub(crate) use self::clock::{is_match, untimed, within_time};
 use crate::cache::Cache;
 
-const BACKTRACK_LIMIT: usize = 4_000_000;
+pub(crate) const TOO_COSTLY: &str = "the pattern backtracks too much on this text; simplify it, or start it with `^`";
+
+/// Each place at which a search starts counts, so this is above the length of the largest reply.
+const BACKTRACK_LIMIT: usize = 200_000_000;
 /// A counted Unicode class such as `\w{1,255}` needs more than the engine's default.
 const COMPILED_BYTES_LIMIT: usize = 32 << 20;
 
@@ -17,7 +22,8 @@ static COMPILED: Cache<(String, bool), Regex> = Cache::new();
 
 /// Whether `pattern` matches somewhere in `text`. The error says why that cannot be told.
 pub(crate) fn search(pattern: &str, text: &str) -> Result<bool, String> {
-    run(&*compile(pattern, text.is_ascii())?, text)
+    let regex = compile(pattern, text.is_ascii())?;
+    within_time(text.len() as u64, || is_match(&regex, text)).ok_or_else(|| TOO_COSTLY.to_owned())
 }
 
 /// For text that is all ASCII the classes need no Unicode tables, which take most of the time to compile.
@@ -38,8 +44,4 @@ pub(crate) fn compile_as_written(pattern: &str) -> Result<Regex, String> {
         fancy_regex::Error::ParseError(_, cause) => cause.to_string(),
         other => other.to_string(),
     })
-}
-
-pub(crate) fn run(regex: &Regex, text: &str) -> Result<bool, String> {
-    regex.is_match(text).map_err(|_| "the pattern backtracks too much on this text; simplify it".to_owned())
 }

@@ -5,6 +5,7 @@
 use super::escape::{self, Escape, take_char};
 
 const ASCII_BOUNDARY: &str = "(?:(?<=[0-9A-Za-z_])(?![0-9A-Za-z_])|(?<![0-9A-Za-z_])(?=[0-9A-Za-z_]))";
+const NOTHING: &str = r"[^\x00-\x{10ffff}]";
 
 pub(super) fn translate(pattern: &str, ascii_text: bool) -> Result<String, String> {
     let mut translator = Translator { rest: pattern, ascii_text, ..Translator::default() };
@@ -39,7 +40,10 @@ impl<'p> Translator<'p> {
         match letter {
             ' ' | '\t'..='\r' if self.flags.verbose => {}
             '#' if self.flags.verbose => self.rest = self.rest.split_once('\n').map_or("", |(_, after)| after),
-            '\\' => self.escape(false)?,
+            '\\' => {
+                let escape = escape::read(&mut self.rest, false)?;
+                self.escape(escape);
+            }
             '[' => self.class()?,
             '(' => self.group()?,
             ')' => {
@@ -65,9 +69,10 @@ impl<'p> Translator<'p> {
         }
     }
 
-    fn escape(&mut self, in_class: bool) -> Result<(), String> {
-        match escape::read(&mut self.rest, in_class)? {
+    fn escape(&mut self, escape: Escape) {
+        match escape {
             Escape::Literal(letter) => self.literal(letter),
+            Escape::Surrogate => self.out += NOTHING,
             Escape::Class(name) => self.named_class(name),
             Escape::Anchor('Z') => self.out += r"\z",
             Escape::Anchor('b') if self.flags.ascii => self.out += ASCII_BOUNDARY,
@@ -75,7 +80,6 @@ impl<'p> Translator<'p> {
             Escape::Anchor(name) => self.out.extend(['\\', name]),
             Escape::Group(number) => self.out += &format!(r"(?:\{number})"),
         }
-        Ok(())
     }
 
     fn named_class(&mut self, name: char) {
@@ -94,10 +98,12 @@ impl<'p> Translator<'p> {
     fn class(&mut self) -> Result<(), String> {
         self.out += if take(&mut self.rest, "^") { "[^" } else { "[" };
         loop {
-            self.class_member()?;
+            let first = self.class_member()?;
             if !self.rest.starts_with("-]") && take(&mut self.rest, "-") {
-                self.out.push('-');
-                self.class_member()?;
+                let last = self.class_member()?;
+                self.range(first, last);
+            } else {
+                self.escape(first);
             }
             if take(&mut self.rest, "]") {
                 self.out.push(']');
@@ -106,12 +112,24 @@ impl<'p> Translator<'p> {
         }
     }
 
-    fn class_member(&mut self) -> Result<(), String> {
+    fn class_member(&mut self) -> Result<Escape, String> {
         match take_char(&mut self.rest).ok_or("a `[` is never closed")? {
-            '\\' => self.escape(true)?,
-            letter => self.literal(letter),
+            '\\' => escape::read(&mut self.rest, true),
+            letter => Ok(Escape::Literal(letter)),
         }
-        Ok(())
+    }
+
+    /// The surrogates are left out of it.
+    fn range(&mut self, first: Escape, last: Escape) {
+        let (first, last) = match (first, last) {
+            (Escape::Surrogate, Escape::Surrogate) => return self.escape(Escape::Surrogate),
+            (Escape::Surrogate, last) => (Escape::Literal('\u{e000}'), last),
+            (first, Escape::Surrogate) => (first, Escape::Literal('\u{d7ff}')),
+            ends => ends,
+        };
+        self.escape(first);
+        self.out.push('-');
+        self.escape(last);
     }
 
     /// `{m,n}` may lack either bound. A brace that starts no count is text.

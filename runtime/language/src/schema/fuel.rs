@@ -12,11 +12,6 @@ use serde_json::{Map, Value, json};
 
 pub(super) const KEYWORD: &str = "x-testlab-visit";
 
-/// Their values are no schemas.
-const DATA_KEYWORDS: [&str; 6] = ["const", "enum", "default", "examples", "dependentRequired", "$vocabulary"];
-/// Their values map names to schemas.
-const MAP_KEYWORDS: [&str; 6] =
-    ["properties", "patternProperties", "dependencies", "dependentSchemas", "definitions", "$defs"];
 const BRANCHING_KEYWORDS: [&str; 4] = ["anyOf", "oneOf", "if", "not"];
 
 thread_local! {
@@ -35,18 +30,8 @@ pub(super) fn within<T>(visits: u64, work: impl FnOnce() -> T) -> Option<T> {
     }
 }
 
-/// Adds the keyword to `schema` and its subschemas, also under unknown keywords, which a `$ref` may point into.
-pub(super) fn install(schema: &mut Value) {
-    let Some(keywords) = schema.as_object_mut() else { return };
-    for (keyword, argument) in keywords.iter_mut().filter(|(keyword, _)| !DATA_KEYWORDS.contains(&keyword.as_str())) {
-        match argument {
-            Value::Object(schemas) if MAP_KEYWORDS.contains(&keyword.as_str()) => {
-                schemas.values_mut().for_each(install)
-            }
-            Value::Array(schemas) => schemas.iter_mut().for_each(install),
-            _ => install(argument),
-        }
-    }
+/// Adds the keyword to one subschema.
+pub(super) fn install(keywords: &mut Map<String, Value>) {
     keywords.insert(KEYWORD.to_owned(), json!({}));
     // The keyword runs last, so only if all else passed. `allOf` runs before those that go on after a failure.
     if BRANCHING_KEYWORDS.iter().any(|keyword| keywords.contains_key(*keyword))

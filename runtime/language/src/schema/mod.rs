@@ -1,8 +1,10 @@
 //! `validate/schema`.
 
+mod dangling;
 mod draft3;
 mod fuel;
 mod pattern;
+mod prepare;
 mod stack;
 
 use std::borrow::Cow;
@@ -11,16 +13,20 @@ use std::error::Error;
 use std::sync::Arc;
 
 use jsonschema::error::ValidationErrorKind;
-use jsonschema::{Draft, ReferencingError, Retrieve, Uri, ValidationError, Validator};
+use jsonschema::{Draft, PatternOptions, PatternSyntax, Retrieve, Uri, ValidationError, Validator};
 use parking_lot::RwLock;
 use serde_json::Value;
-use testlab_contract::{Failure, code};
+use testlab_contract::{Failure, code, foreign_json};
 
-use crate::CheckError;
+use self::dangling::Dangling;
+use self::prepare::{draft_of, prepared};
 use crate::cache::Cache;
 use crate::value::{NODE_BYTES, kind, size_within};
+use crate::{CheckError, regex};
 
 const MOST_DOCUMENTS: usize = 100;
+/// Each costs one more attempt to compile.
+const MOST_DANGLING: usize = 100;
 const MOST_SHOWN: usize = 5;
 /// A larger subject could have millions of faults, so only its first is looked for.
 const MOST_VALUES_FULLY_REPORTED: u64 = 30_000;
@@ -31,13 +37,21 @@ const REPORT_VISITS: (u64, u64) = (50_000, 4);
 
 /// The compiled schemas of a run, and the documents that they refer to.
 pub(crate) struct Schemas {
-    validators: Cache<String, Validator>,
+    /// By the number of documents at hand, and the schema's text.
+    validators: Cache<(usize, String), Validator>,
     documents: Documents,
 }
 
 /// What the caller has fetched. Nothing else can be retrieved, least of all a file.
 #[derive(Clone, Default)]
 struct Documents(Arc<RwLock<HashMap<String, Value>>>);
+
+/// The documents, as one attempt to compile a schema needs them.
+struct Retriever {
+    documents: Documents,
+    draft: Draft,
+    dangling: Vec<Dangling>,
+}
 
 enum Halt {
     /// The check fails with this message.
@@ -70,48 +84,79 @@ impl Schemas {
         }
         let subschemas = self.documents.0.read().values().chain([&*schema]).map(stack::objects).sum();
         let work = || {
-            let validator = self.validators.get_or_compile(schema.to_string(), || self.compile(&schema))?;
-            judge(&validator, &subject, field)
+            let key = (self.documents.0.read().len(), schema.to_string());
+            let validator = self.validators.get_or_compile(key, || self.compile(&schema))?;
+            dangling::unless_reached(|| judge(&validator, &subject, field)).map_err(|missing| self.halt_at(missing))?
         };
         stack::run_with_room(subschemas, &subject, work).map_err(|failure| Halt::Error(CheckError::Failed(failure)))?
     }
 
     fn compile(&self, schema: &Value) -> Result<Validator, Halt> {
-        let schema = prepared(schema.clone()).map_err(invalid)?;
-        let options = jsonschema::options().should_validate_formats(false).with_retriever(self.documents.clone());
-        // The content keywords are notes in every draft, as `format` is.
-        let options =
-            options.without_content_media_type_support("application/json").without_content_encoding_support("base64");
-        let options = options.with_keyword("pattern", pattern::keyword).with_keyword(fuel::KEYWORD, fuel::keyword);
-        options.build(&schema).map_err(|error| match error.kind() {
-            ValidationErrorKind::Referencing(cause) => Halt::Error(self.unresolved(cause)),
-            _ => invalid(violation(&error)),
-        })
+        let mut dangling = Vec::new();
+        loop {
+            let error = match self.build(schema, &dangling).map_err(invalid)? {
+                Ok(validator) => return Ok(validator),
+                Err(error) => error,
+            };
+            let ValidationErrorKind::Referencing(cause) = error.kind() else { return Err(invalid(violation(&error))) };
+            let missing = Dangling::of(cause).ok_or_else(|| unresolved(cause.to_string()))?;
+            if dangling.contains(&missing) || dangling.len() == MOST_DANGLING {
+                return Err(self.halt_at(missing));
+            }
+            dangling.push(missing);
+        }
     }
 
-    fn unresolved(&self, cause: &ReferencingError) -> CheckError {
+    fn build(
+        &self,
+        schema: &Value,
+        dangling: &[Dangling],
+    ) -> Result<Result<Validator, ValidationError<'static>>, String> {
+        let schema = prepared(schema.clone(), Draft::default(), dangling)?;
+        let (draft, deferred) = (draft_of(&schema, Draft::default()), dangling.to_vec());
+        let options = jsonschema::options()
+            .with_retriever(Retriever { documents: self.documents.clone(), draft, dangling: dangling.to_vec() })
+            .should_validate_formats(false)
+            // The content keywords are notes in every draft, as `format` is.
+            .without_content_media_type_support("application/json")
+            .without_content_encoding_support("base64")
+            // So that `\w` and `\d` in `patternProperties` are not only ASCII.
+            .with_pattern_options(PatternOptions::fancy_regex().syntax(PatternSyntax::Engine))
+            .with_keyword("pattern", pattern::keyword)
+            .with_keyword(fuel::KEYWORD, fuel::keyword)
+            .with_keyword(dangling::KEYWORD, move |_, index, place| dangling::keyword(&deferred, index, place));
+        Ok(options.build(&schema))
+    }
+
+    fn halt_at(&self, missing: Dangling) -> Halt {
         let documents = self.documents.0.read();
-        let message = match cause {
-            ReferencingError::Unretrievable { uri, .. } if !documents.contains_key(uri) => {
-                if !uri.starts_with("http://") && !uri.starts_with("https://") {
-                    format!("`{uri}` is outside the schema, and only http and https addresses are fetched")
-                } else if documents.len() >= MOST_DOCUMENTS {
-                    format!("`{uri}` is past the {MOST_DOCUMENTS} documents that one run may fetch")
-                } else {
-                    return CheckError::NeedsSchema(uri.clone());
-                }
+        unresolved(match missing {
+            Dangling::Fragment(fragment) => format!("there is nothing at `#{fragment}`"),
+            Dangling::Document(uri) if documents.contains_key(&uri) => format!("`{uri}` is not a valid schema"),
+            Dangling::Document(uri) if !uri.starts_with("http://") && !uri.starts_with("https://") => {
+                format!("`{uri}` is outside the schema, and only http and https addresses are fetched")
             }
-            _ => cause.to_string(),
-        };
-        CheckError::Failed(Failure::authoring(format!("a `$ref` of the schema does not resolve: {message}")))
+            Dangling::Document(uri) if documents.len() >= MOST_DOCUMENTS => {
+                format!("`{uri}` is past the {MOST_DOCUMENTS} documents that one run may fetch")
+            }
+            Dangling::Document(uri) => return Halt::Error(CheckError::NeedsSchema(uri)),
+        })
     }
 }
 
-impl Retrieve for Documents {
+impl Retrieve for Retriever {
     fn retrieve(&self, uri: &Uri<String>) -> Result<Value, Box<dyn Error + Send + Sync>> {
-        let document = self.0.read().get(uri.as_str()).cloned().ok_or("it has not been fetched")?;
-        Ok(prepared(document)?)
+        let document = self.documents.0.read().get(uri.as_str()).cloned().ok_or("it has not been fetched")?;
+        Ok(prepared(document, self.draft, &self.dangling)?)
     }
+}
+
+fn unresolved(reason: String) -> Halt {
+    Halt::Error(CheckError::Failed(Failure::authoring(format!("a `$ref` of the schema does not resolve: {reason}"))))
+}
+
+fn too_costly(message: &str) -> Halt {
+    Halt::Error(CheckError::Failed(Failure::authoring(message).with_code(code::LIMIT_EXCEEDED)))
 }
 
 fn invalid(reason: String) -> Halt {
@@ -120,43 +165,25 @@ fn invalid(reason: String) -> Halt {
 
 fn parsed<'v>(value: &'v Value, name: &str) -> Result<Cow<'v, Value>, Halt> {
     let Some(text) = value.as_str() else { return Ok(Cow::Borrowed(value)) };
-    serde_json::from_str(text)
+    foreign_json::parse(text)
         .map(Cow::Owned)
         .map_err(|error| Halt::Objection(format!("`{name}` is text that is not JSON: {error}")))
 }
 
-/// Draft 3 becomes draft 4, an unknown `$schema` gives way to the default, and visits are counted.
-fn prepared(mut schema: Value) -> Result<Value, String> {
-    match schema["$schema"].as_str() {
-        Some(uri) if uri.trim_end_matches('#').ends_with("://json-schema.org/draft-03/schema") => {
-            draft3::upgrade(&mut schema)?;
-            schema["$schema"] = "http://json-schema.org/draft-04/schema#".into();
-        }
-        Some(uri) if Draft::from_schema_uri(uri) == Draft::Unknown => {
-            schema["$schema"] = "https://json-schema.org/draft/2020-12/schema".into();
-        }
-        _ => {}
-    }
-    fuel::install(&mut schema);
-    Ok(schema)
-}
-
 fn judge(validator: &Validator, subject: &Value, field: &str) -> Result<(), Halt> {
-    let values = size_within(subject, u64::MAX).unwrap_or_default() / NODE_BYTES;
+    let bytes = size_within(subject, u64::MAX).unwrap_or_default();
+    let values = bytes / NODE_BYTES;
     let visits = |(base, per_value)| base + per_value * values;
-    match fuel::within(visits(VERDICT_VISITS), || validator.is_valid(subject)) {
-        Some(true) => Ok(()),
-        Some(false) => {
-            let faults = fuel::within(visits(REPORT_VISITS), || violations(validator, subject, values));
-            let faults = faults.unwrap_or_else(|| "its alternatives are too many to tell where".to_owned());
-            Err(Halt::Objection(format!("`{field}` does not fit the schema: {faults}")))
-        }
-        None => {
-            let failure =
-                Failure::authoring("the schema has too many alternatives to try on this subject; simplify it");
-            Err(Halt::Error(CheckError::Failed(failure.with_code(code::LIMIT_EXCEEDED))))
-        }
+    let fits = regex::within_time(bytes, || fuel::within(visits(VERDICT_VISITS), || validator.is_valid(subject)))
+        .ok_or_else(|| too_costly("a `pattern` of the schema backtracks too much on this subject; simplify it"))?
+        .ok_or_else(|| too_costly("the schema has too many alternatives to try on this subject; simplify it"))?;
+    if fits {
+        return Ok(());
     }
+    let find_faults = || fuel::within(visits(REPORT_VISITS), || violations(validator, subject, values));
+    let faults = regex::within_time(bytes, find_faults).flatten();
+    let faults = faults.unwrap_or_else(|| "its alternatives are too many to tell where".to_owned());
+    Err(Halt::Objection(format!("`{field}` does not fit the schema: {faults}")))
 }
 
 fn violations(validator: &Validator, subject: &Value, values: u64) -> String {

@@ -35,8 +35,11 @@ impl Pattern {
     fn search(&self, instance: &Value) -> Result<bool, String> {
         match instance.as_str() {
             None => Ok(true),
-            Some(text) if text.is_ascii() => regex::run(&self.for_ascii, text),
-            Some(text) => regex::run(self.for_any_text.get_or_init(|| compile(&self.written, false)).as_ref()?, text),
+            Some(text) if text.is_ascii() => Ok(regex::is_match(&self.for_ascii, text)),
+            Some(text) => {
+                let compiled = self.for_any_text.get_or_init(|| regex::untimed(|| compile(&self.written, false)));
+                Ok(regex::is_match(compiled.as_ref()?, text))
+            }
         }
     }
 }

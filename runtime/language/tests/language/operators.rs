@@ -51,3 +51,24 @@ fn a_path_is_applied_first_and_an_unknown_operator_is_an_error() {
     assert_eq!(holds(&json!({"a": [5]}), Some("a.0"), "equals", &json!(5)), Ok(true));
     assert!(holds(&json!(1), None, "equal", &json!(1)).unwrap_err().message.contains("did you mean `equals`"));
 }
+
+#[test]
+fn stored_reply_headers_match_in_any_case_and_other_objects_do_not() {
+    let date = "Sat, 26 Dec 2026 08:00:00 GMT";
+    for (object, is_headers) in [
+        (json!({"location": "/X", "content-length": "0"}), true),
+        (json!({"location": "/X", "date": date}), true),
+        (json!({"location": "/X", "date": "2026-12-26"}), false),
+        (json!({"location": "/X", "content-length": 0}), false),
+        (json!({"location": "/X", "content-length": "0", "partId": "7"}), false),
+    ] {
+        let verdicts = [
+            testlab_language::extract(&object, "Location").is_ok(),
+            holds(&object, Some("LOCATION"), "equals", &json!("/X")).unwrap(),
+            holds(&object, None, "has_key", &json!("Location")).unwrap(),
+            !holds(&object, None, "not_contains", &json!("Locat")).unwrap(),
+        ];
+        assert_eq!(verdicts, [is_headers; 4], "{object}");
+        assert!(!holds(&object, None, "contains", &json!("/x")).unwrap());
+    }
+}

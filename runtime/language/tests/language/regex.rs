@@ -44,6 +44,29 @@ fn a_pattern_that_python_refuses_matches_nothing() {
 }
 
 #[test]
-fn runaway_backtracking_ends() {
-    assert!(!matches(r"^(a|a?)+\1(?=b)", &"a".repeat(60)));
+fn a_surrogate_matches_nothing_and_ranges_leave_it_out() {
+    let xml_text = r"^([\t\n\r -\ud7ff\ue000-\ufffd]|\ud800[\udc00-\udfff]|[\ud801-\udbfe][\udc00-\udfff])*$";
+    for (pattern, matching, other) in [
+        (xml_text, &*"größe ".repeat(300_000), "a\0"),
+        (r"^[a-\udbff]+$", "aü\u{d7ff}", "\u{e000}"),
+        (r"^[\udc00-\U0010ffff]+$", "\u{e000}😀", "\u{d7ff}"),
+        (r"^[^\ud800-\udfff]\ud800?$", "😀", "ab"),
+        (r"(?i)(?<!\ud800)[\udfffa]", "A", "b"),
+    ] {
+        assert!(matches(pattern, matching) && !matches(pattern, other), "{pattern}");
+    }
+}
+
+#[test]
+fn a_runaway_pattern_is_an_error() {
+    for (pattern, length) in [(r"^(a|a?)+\1(?=b)", 60), ("(?=[^!]*!)a", 1_000_000)] {
+        let failure = holds(&json!("a".repeat(length)), None, "matches_regex", &json!(pattern)).unwrap_err();
+        assert_eq!(failure.code, "LIMIT_EXCEEDED");
+        assert!(!matches(pattern, "c"));
+    }
+}
+
+#[test]
+fn look_around_works_on_a_large_text() {
+    assert!(matches(r"^(?=.*!)(?!.*\?)a", &format!("{}!", "a".repeat(2_000_000))));
 }

@@ -151,3 +151,63 @@ fn doubling_inside_a_cycle_is_cut_off() {
 fn a_number_with_a_huge_exponent_is_judged() {
     assert!(!passes(&json!({"multipleOf": 7, "maximum": 1}), parse("1e999999999")));
 }
+
+#[test]
+fn addresses_need_not_be_strict_uris() {
+    for (draft, id_keyword, id, name) in [
+        ("draft-04", "id", "urn:samm:io.example:1.0.0#Part", "urn_samm_Größe"),
+        ("draft-07", "$id", "urn:samm:io.example:1.0.0#Part", "List<a b>[0]"),
+        ("the-default", "$id", "my schema", "100%"),
+    ] {
+        let reference = format!("#/components/schemas/{name}");
+        let schema = json!({id_keyword: id, "items": {"$ref": reference}, "components": {"schemas": {name: {"type": "string"}}}});
+        let schema = in_draft(draft, schema);
+        assert!(passes(&schema, json!(["a"])) && !passes(&schema, json!([1])), "{schema}");
+    }
+}
+
+#[test]
+fn a_dangling_reference_matters_only_when_it_is_reached() {
+    for reference in ["#/$defs/absent", "#/$defs/a b", "#anchor", "../other.json#/a", "http://schemas.test/gone.json"] {
+        for draft in ["draft-07", "the-default"] {
+            let properties = json!({"a": {"not": {"$ref": reference}}, "b": {"type": "string"}});
+            let schema =
+                in_draft(draft, json!({"properties": properties, "definitions": {"x": {"$ref": "unused.json"}}}));
+            assert!(passes(&schema, json!({"b": "x"})) && !passes(&schema, json!({"b": 1})), "{schema}");
+            assert!(check(&Checker::new(Default::default()), &schema, json!({"a": 1})).is_err(), "{schema}");
+        }
+    }
+}
+
+#[test]
+fn dependencies_is_a_keyword_only_up_to_draft_7() {
+    let schema = json!({"dependencies": {"a": ["b"]}});
+    assert!(passes(&schema, json!({"a": 1})) && !passes(&in_draft("draft-07", schema), json!({"a": 1})));
+}
+
+#[test]
+fn classes_in_the_patterns_of_properties_are_unicode() {
+    let schema = json!({"patternProperties": {r"^\w+$": {"type": "string"}}, "additionalProperties": false});
+    assert!(passes(&schema, json!({"größe": "x"})) && !passes(&schema, json!({"größe": 1})));
+}
+
+#[test]
+fn a_runaway_pattern_gives_no_verdict() {
+    let schema = json!({"items": {"not": {"pattern": "(?=[^!]*!)a"}}});
+    let outcome = check(&Checker::new(Default::default()), &schema, json!(["a".repeat(1_000_000)]));
+    assert!(matches!(&outcome, Err(CheckError::Failed(failure)) if failure.code == "LIMIT_EXCEEDED"));
+}
+
+#[test]
+fn no_verdict_is_given_before_a_document_that_decides_it_is_fetched() {
+    let uri = "http://schemas.test/part.json";
+    for schema in [
+        json!({"not": {"$ref": uri, "unevaluatedProperties": false}}),
+        in_draft("draft-07", json!({"not": {"$ref": uri, "type": "string"}})),
+    ] {
+        let checker = Checker::new(Default::default());
+        assert_eq!(check(&checker, &schema, json!({"a": 1})), Err(CheckError::NeedsSchema(uri.into())), "{schema}");
+        checker.provide_schema(uri, json!({"properties": {"a": {}}}));
+        assert!(!check(&checker, &schema, json!({"a": 1})).unwrap().passed, "{schema}");
+    }
+}
