@@ -4,6 +4,7 @@
 
 mod loader;
 mod node;
+mod padding;
 mod scalar;
 #[cfg(test)]
 mod tests;

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use saphyr_parser::{Event, Marker, Parser, ScalarStyle, ScanError, Tag};
+use saphyr_parser::{Event, Parser, ScalarStyle, ScanError, Tag};
 use testlab_contract::Limits;
 
+use crate::padding::Padding;
 use crate::{Entry, Error, Kind, Map, Node, Position, Span, scalar};
 
 /// Aliases may make a file's text this many times as large as the file may be.
@@ -17,24 +18,45 @@ pub(crate) fn load(text: &str, limits: &Limits) -> Result<Node, Error> {
     if let Some((before, _)) = text.split_once('\0') {
         return Err(Error::new(Position::after(before), "the file contains a NUL character, so it is not YAML"));
     }
+    let mut padding = Padding::default();
+    loop {
+        match read(text, &padding, limits)? {
+            Ok(root) => return Ok(root),
+            Err(error) => {
+                let position = padding.position(error.marker());
+                if !padding.grow(text, &error) {
+                    return Err(syntax_error(&error, position));
+                }
+            }
+        }
+    }
+}
+
+/// The inner error is the parser's.
+fn read(text: &str, padding: &Padding, limits: &Limits) -> Result<Result<Node, ScanError>, Error> {
     let mut loader = Loader { limits, open: Vec::new(), anchors: HashMap::new(), total: Size::default(), root: None };
     let end_of_text = (!text.trim_end_matches(' ').ends_with(['\n', '\r'])).then(|| Position::after(text));
-    for item in Parser::new_from_str(text) {
-        let (mut event, span) = item.map_err(|error| syntax_error(&error))?;
+    for item in Parser::new_from_str(&padding.apply(text)) {
+        let (mut event, span) = match item {
+            Ok((event, span)) => {
+                (event, Span { start: padding.position(&span.start), end: padding.position(&span.end) })
+            }
+            Err(error) => return Ok(Err(error)),
+        };
         // The parser ends a block of text with a line break even where the file ends without one.
         if let Event::Scalar(block, ScalarStyle::Literal | ScalarStyle::Folded, ..) = &mut event
             && block.ends_with('\n')
-            && end_of_text == Some(position(&span.end))
+            && end_of_text == Some(span.end)
         {
             block.to_mut().pop();
         }
-        loader.accept(event, Span { start: position(&span.start), end: position(&span.end) })?;
+        loader.accept(event, span)?;
     }
-    Ok(loader.root.unwrap_or(Node { span: Span::START, kind: Kind::Null }))
+    Ok(Ok(loader.root.unwrap_or(Node { span: Span::START, kind: Kind::Null })))
 }
 
 /// The parser's words, and the remedy for the commonest slips.
-fn syntax_error(error: &ScanError) -> Error {
+fn syntax_error(error: &ScanError, position: Position) -> Error {
     const REMEDIES: [(&str, &str); 6] = [
         ("tab", "indent with spaces"),
         ("invalid indentation", "indent each further line of a value deeper than its key"),
@@ -45,11 +67,7 @@ fn syntax_error(error: &ScanError) -> Error {
     ];
     let remedy = REMEDIES.iter().find(|(cause, _)| format!(" {}", error.info()).contains(&format!(" {cause}")));
     let message = remedy.map_or_else(|| error.info().to_owned(), |(_, remedy)| format!("{}; {remedy}", error.info()));
-    Error::new(position(error.marker()), message)
-}
-
-fn position(marker: &Marker) -> Position {
-    Position { line: marker.line().max(1), column: marker.col() + 1 }
+    Error::new(position, message)
 }
 
 /// What a node amounts to once its aliases are expanded.

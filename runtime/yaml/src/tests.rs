@@ -70,13 +70,26 @@ fn a_block_of_text_ends_in_a_line_break_only_if_one_is_written() {
 }
 
 #[test]
+fn a_quoted_or_bracketed_value_may_go_on_at_any_indentation() {
+    let text = "a:\n  - b: {\n      \"k\": \"v\"\n    }\n    c: [\n    x,\ny\n    ]\n    d: \"one\n      two\n\n    three\"\n    e: |\n      kept\n";
+    let expected = json!({"a": [{"b": {"k": "v"}, "c": ["x", "y"], "d": "one two\nthree", "e": "kept\n"}]});
+    assert_eq!(read(text), Ok(expected.clone()));
+    assert_eq!(read(&text.replace('\n', "\r\n")), Ok(expected));
+
+    let node = parse(b"a:\n  b: [\n  x]", &Limits::default()).unwrap();
+    let item = &node.get("a").unwrap().get("b").unwrap().as_list().unwrap()[0];
+    assert_eq!(item.span.start, Position { line: 3, column: 3 });
+}
+
+#[test]
 fn bad_input_names_its_cause_and_line() {
     let laughs: String = (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9))).collect();
     let tower: String = (1..200).map(|n| format!("a{n}: &a{n} [*a{}]\n", n - 1)).collect();
     let cases = [
         ("a: 1\nb: [", "did not find expected", 3),
         ("a: {b: ${{ c }}}", "quote any `${{ }}`", 1),
-        ("a:\n  b: [x,\n  y]", "deeper than its key", 3),
+        ("a:\r  b: [x,\r  y]", "deeper than its key", 3),
+        ("a:\n  b: \"x\n  c: 1\n", "quoted scalar", 2),
         ("a: !secret x", "tag is not supported", 1),
         ("a: !!int x", "does not fit", 1),
         ("a: 1\n---\nb: 2", "second document", 2),
