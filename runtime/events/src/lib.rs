@@ -22,4 +22,4 @@ pub use event::{Changes, Control, Event, RunEnd, StepOutcome, TestEnd};
 pub use record::{Entry, Listener, Record, StepContext};
 pub use recorder::{BODY_CHARS, Recorder, cut};
 pub use result::{KEPT_EXCHANGES, RunResult, Span, StepResult, TEST_CANCELLED, TestResult, Verdict};
-pub use subject::{Component, ComponentSource, Keys, RunInfo, StepRef, TestInfo, inherited_keys};
+pub use subject::{Component, ComponentSource, Keys, RunInfo, StepRef, TestInfo, inherited_keys, requirements};

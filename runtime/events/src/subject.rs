@@ -1,5 +1,6 @@
 //! What events are about: the run, its components, its tests and their steps.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -59,6 +60,8 @@ pub struct TestInfo {
     /// The operator chose to skip it.
     pub skipped: bool,
     pub keys: Keys,
+    /// What its steps and checks name, whether they run or not: see [`requirements`].
+    pub covers: Keys,
     pub checkpoints: Vec<CheckpointEntry>,
 }
 
@@ -141,6 +144,17 @@ pub fn inherited_keys<const N: usize>(owners: [&Keys; N]) -> impl Iterator<Item 
         let set_nearer = move |name: &str| owners[..rank].iter().any(|nearer| nearer.get(name).is_some_and(is_set));
         owners[rank].iter().filter(move |(name, value)| is_set(value) && !set_nearer(name))
     })
+}
+
+/// For each key that holds lists of text, as `cac` does, the distinct items of all `owners`.
+pub fn requirements<'a>(owners: impl Iterator<Item = &'a Keys>) -> Keys {
+    let mut named = BTreeMap::<&str, BTreeSet<&str>>::new();
+    for (name, value) in owners.flatten() {
+        for item in value.as_array().into_iter().flatten().filter_map(Value::as_str) {
+            named.entry(name).or_default().insert(item);
+        }
+    }
+    named.into_iter().map(|(name, items)| (name.to_owned(), items.into_iter().collect())).collect()
 }
 
 pub(crate) fn owned<'a>(keys: impl Iterator<Item = (&'a String, &'a Value)>) -> Keys {

@@ -149,6 +149,9 @@ impl Test {
             steps: self.steps().count(),
             skipped,
             keys: self.keys.clone(),
+            covers: testlab_events::requirements(
+                self.all_steps().flat_map(|step| step.checks.iter().map(|check| &check.keys).chain([&step.keys])),
+            ),
             checkpoints: self.checkpoints.clone(),
         }
     }

@@ -51,6 +51,7 @@ impl Masking {
         self.id(&mut masked.id);
         self.text(&mut masked.name);
         self.keys(&mut masked.keys);
+        self.keys(&mut masked.covers);
         for entry in &mut masked.checkpoints {
             [&mut entry.test_id].into_iter().chain(&mut entry.step_id).for_each(|id| self.id(id));
             let words = [&mut entry.name, &mut entry.label, &mut entry.description];

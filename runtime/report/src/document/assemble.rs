@@ -73,9 +73,9 @@ impl Assembly {
     }
 
     fn start_test(&mut self, event: &Event) -> Result<()> {
-        let TestStart { test_id: id, name } = event.data()?;
+        let TestStart { test_id: id, name, covers } = event.data()?;
         let (name, keys) = (name.unwrap_or_else(|| id.clone()), wire::keys(event.data)?);
-        self.report.tests.push(TestReport { id, name, keys, started_at: event.time, ..TestReport::default() });
+        self.report.tests.push(TestReport { id, name, keys, covers, started_at: event.time, ..TestReport::default() });
         Ok(())
     }
 

@@ -2,12 +2,12 @@
 //!
 //! Any extension key whose value is a list of text names requirements, as `cac` does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use testlab_events::Severity;
 
-use super::{KeyValues, RunReport, Status};
+use super::{KeyValues, RunReport, Status, TestReport};
 
 /// Rows by key, then by requirement.
 pub type Matrices<'a> = BTreeMap<&'a str, BTreeMap<&'a str, Row<'a>>>;
@@ -48,6 +48,8 @@ pub fn of(run: &RunReport) -> Matrices<'_> {
     for (test_index, test) in run.tests.iter().enumerate() {
         let floor = if test.status == Status::Passed { Coverage::Unchecked } else { Coverage::Incomplete };
         mark(&mut matrices, &test.keys, floor, None);
+        mark(&mut matrices, &test.covers, floor, None);
+        mark_cut_short(&mut matrices, test);
         for (step_index, step) in test.steps.iter().enumerate() {
             let cell = |title, coverage| Some(Cell { test: test_index, step: step_index, title, coverage });
             let error = step.errors.first().and_then(|error| cell(&error.code, Coverage::Incomplete));
@@ -65,15 +67,33 @@ pub fn of(run: &RunReport) -> Matrices<'_> {
     matrices
 }
 
-fn mark<'a>(matrices: &mut Matrices<'a>, keys: &'a KeyValues, floor: Coverage, cell: Option<Cell<'a>>) {
-    for (key, value) in keys {
-        for requirement in value.0.as_array().into_iter().flatten().filter_map(|item| item.as_str()) {
-            let row = matrices.entry(key).or_default().entry(requirement).or_default();
-            let coverage = cell.as_ref().map(|cell| cell.coverage).unwrap_or_default();
-            row.coverage = row.coverage.max(floor).max(coverage);
-            row.passed += usize::from(coverage == Coverage::Passed);
-            row.failed += usize::from(matches!(coverage, Coverage::Warning | Coverage::Failed));
-            row.cells.extend(cell.clone());
-        }
+/// A test passes in spite of an error in its teardown, which may have kept a check from being evaluated.
+fn mark_cut_short<'a>(matrices: &mut Matrices<'a>, test: &'a TestReport) {
+    if test.steps.iter().all(|step| step.errors.is_empty()) {
+        return;
     }
+    let checks = test.steps.iter().flat_map(|step| &step.checks);
+    let checked: BTreeSet<_> = checks.flat_map(|check| requirements(&check.keys)).collect();
+    for (key, requirement) in requirements(&test.covers).filter(|named| !checked.contains(named)) {
+        let row = matrices.entry(key).or_default().entry(requirement).or_default();
+        row.coverage = row.coverage.max(Coverage::Incomplete);
+    }
+}
+
+fn mark<'a>(matrices: &mut Matrices<'a>, keys: &'a KeyValues, floor: Coverage, cell: Option<Cell<'a>>) {
+    for (key, requirement) in requirements(keys) {
+        let row = matrices.entry(key).or_default().entry(requirement).or_default();
+        let coverage = cell.as_ref().map(|cell| cell.coverage).unwrap_or_default();
+        row.coverage = row.coverage.max(floor).max(coverage);
+        row.passed += usize::from(coverage == Coverage::Passed);
+        row.failed += usize::from(matches!(coverage, Coverage::Warning | Coverage::Failed));
+        row.cells.extend(cell.clone());
+    }
+}
+
+/// Each with its key.
+fn requirements(keys: &KeyValues) -> impl Iterator<Item = (&str, &str)> {
+    keys.iter().flat_map(|(key, value)| {
+        value.0.as_array().into_iter().flatten().filter_map(move |item| Some((key.as_str(), item.as_str()?)))
+    })
 }

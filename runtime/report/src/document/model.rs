@@ -101,6 +101,9 @@ pub struct TestReport {
     pub duration_ms: f64,
     pub assertions: AssertionSummary,
     pub keys: KeyValues,
+    /// What its steps and checks name, whether they ran or not.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub covers: KeyValues,
     pub steps: Vec<StepReport>,
 }
 

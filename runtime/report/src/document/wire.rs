@@ -58,6 +58,8 @@ pub struct End {
 pub struct TestStart {
     pub test_id: String,
     pub name: Option<String>,
+    #[serde(default)]
+    pub covers: KeyValues,
 }
 
 #[derive(Deserialize)]

@@ -75,7 +75,8 @@ fn run_finished(result: &RunResult) -> CloudEvent<'_> {
 }
 
 fn test_started(test: &TestInfo) -> CloudEvent<'_> {
-    let mut data = members!["test_id": &test.id, "index": test.index, "name": &test.name];
+    let covers = (!test.covers.is_empty()).then(|| Json::of(&test.covers));
+    let mut data = members!["test_id": &test.id, "index": test.index, "name": &test.name, "covers": covers];
     add_keys(&mut data, [&test.keys]);
     lifecycle("tck.test.start", &test.id, data)
 }

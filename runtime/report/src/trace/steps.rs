@@ -11,10 +11,11 @@ use super::events::CloudEvent;
 use super::json::{Json, Members, members};
 
 /// The members that the host may write beside an extension's keys.
-pub const HOST_MEMBERS: [&str; 23] = [
+pub const HOST_MEMBERS: [&str; 24] = [
     "attempt",
     "checkpoint",
     "component",
+    "covers",
     "duration_ms",
     "errors",
     "exchanges",
