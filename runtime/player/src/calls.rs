@@ -26,8 +26,9 @@ pub(crate) struct Calls {
 pub(crate) struct Call {
     pub number: u32,
     pub reply: Reply,
-    method: String,
-    headers: Headers,
+    /// For the call that ends a request, as the step wrote it: before any redirect, cookie or service added to it.
+    written: Option<Request>,
+    /// The body of this hop, decoded.
     body: Option<Arc<Value>>,
     bytes: u64,
 }
@@ -55,12 +56,22 @@ impl Calls {
 }
 
 impl Call {
-    pub fn request(&self) -> language::Request {
+    /// The request as the step wrote it, with the URL at which it ended. A body that is one of the step's text
+    /// `parameters` stays text, even if it was sent as JSON.
+    pub fn request(&self, parameters: &Value) -> language::Request {
+        let url = self.reply.url.clone();
+        let Some(written) = &self.written else { return language::Request { url, ..Default::default() } };
+        let body = written.body.as_deref().map(|sent| {
+            let mut parameters = parameters.as_object().into_iter().flat_map(|members| members.values());
+            let as_text = parameters.find(|value| value.as_str().is_some_and(|text| text.as_bytes() == sent));
+            let decoded = || self.body.clone().unwrap_or_else(|| decoded_body(&written.headers, sent));
+            as_text.map_or_else(decoded, |text| Arc::new(text.clone()))
+        });
         language::Request {
-            method: self.method.clone(),
-            url: self.reply.url.clone(),
-            headers: Arc::new(last_of_each(&self.headers)),
-            body: self.body.clone().unwrap_or_default(),
+            method: written.method.to_ascii_uppercase(),
+            url,
+            headers: Arc::new(last_of_each(&written.headers)),
+            body: body.unwrap_or_default(),
         }
     }
 
@@ -90,8 +101,12 @@ impl Frame {
         let by_host = matches!(caller, Caller::Host);
         let record = |exchange| self.record_exchange(component, by_host, exchange);
         let _under_way = self.lane.begin_request();
-        let reply = self.context().network.send(caller, request, &self.cookies, &record).await?;
-        Ok((self.calls.lock().count, reply))
+        let reply = self.context().network.send(caller, request.clone(), &self.cookies, &record).await?;
+        let mut calls = self.calls.lock();
+        if let Some(last) = calls.kept.back_mut().and_then(Arc::get_mut) {
+            last.written = Some(request);
+        }
+        Ok((calls.count, reply))
     }
 
     fn record_exchange(&self, component: &Arc<events::Component>, by_host: bool, exchange: Exchange) {
@@ -104,11 +119,9 @@ impl Frame {
             Err(failure) if failure.code == code::AUTHORING_ERROR => return,
             _ => {}
         }
-        let content_type = headers.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("content-type"));
         let sent_bytes = body.as_ref().map_or(0, |body| body.len());
-        let body = body.map(|body| Arc::new(decode_body(content_type.map(|(_, value)| value.as_str()), &body)));
-        let request =
-            events::Request { method: method.clone(), url, headers: pairs_as_fields(&headers), body: body.clone() };
+        let body = body.map(|body| decoded_body(&headers, &body));
+        let request = events::Request { method, url, headers: pairs_as_fields(&headers), body: body.clone() };
         let response = outcome.as_ref().map(recorded_response).map_err(|failure| failure.message.clone());
 
         let mut calls = self.calls.lock();
@@ -117,7 +130,7 @@ impl Frame {
         if let Ok(reply) = outcome {
             let bytes = CALL_BYTES + (sent_bytes + reply.body.len()) as u64;
             let budget = self.context().settings.limits.reply_bytes.saturating_mul(2);
-            calls.keep(Call { number, reply, method, headers, body, bytes }, budget);
+            calls.keep(Call { number, reply, written: None, body, bytes }, budget);
         }
         drop(calls);
         self.record(Activity::Call(Arc::new(events::Exchange {
@@ -128,6 +141,11 @@ impl Frame {
             response,
         })));
     }
+}
+
+fn decoded_body(headers: &Headers, body: &[u8]) -> Arc<Value> {
+    let content_type = headers.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+    Arc::new(decode_body(content_type.map(|(_, value)| value.as_str()), body))
 }
 
 pub(crate) fn is_denial(failure: &Failure) -> bool {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use futures::future::{self, BoxFuture};
 use serde_json::Value;
-use testlab_contract::{self as contract, Failure, Origin, code};
+use testlab_contract::{Failure, Origin, code};
 use testlab_events::{Check, Event, StepOutcome, Verdict};
 use testlab_language::{OutputFields, Response, Subject};
 use testlab_mask::Source;
@@ -98,7 +98,7 @@ async fn perform(frame: &Arc<Frame>, parameters: Result<Parameters, Failure>) ->
     let acted = act(Arc::clone(frame), Arc::clone(&bound), 0).await?;
 
     let (contract, built_in) = (bound.action.contract(), bound.action.extension.is_built_in());
-    let subject = subject(frame, contract, built_in, &acted);
+    let subject = subject(frame, &bound, built_in, &acted);
     learn_secrets(frame, &bound, &subject);
     if built_in {
         frame.scope.store.lock().publish_output(&acted.output, &OutputFields::of(&contract.output))?;
@@ -110,7 +110,7 @@ async fn perform(frame: &Arc<Frame>, parameters: Result<Parameters, Failure>) ->
     Ok((acted, checks))
 }
 
-fn subject(frame: &Frame, contract: &contract::Step, built_in: bool, acted: &Acted) -> Subject {
+fn subject(frame: &Frame, bound: &Bound, built_in: bool, acted: &Acted) -> Subject {
     let is_read = !(frame.step().checks.is_empty() && frame.step().returns.is_empty());
     let call = acted.call.as_ref().filter(|_| is_read);
     let mut response = call.map(|call| call.response());
@@ -120,9 +120,9 @@ fn subject(frame: &Frame, contract: &contract::Step, built_in: bool, acted: &Act
     }
     Subject {
         output: Arc::clone(&acted.output),
-        request: call.map(|call| call.request()),
+        request: call.map(|call| call.request(&bound.parameters.step)),
         response,
-        output_is_reply_body: contract.output_is_reply_body,
+        output_is_reply_body: bound.action.contract().output_is_reply_body,
         untrusted_output: !built_in,
     }
 }
