@@ -26,13 +26,22 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut options = LoadOptions::default();
     (options.strict, options.release) = (args.strict, args.release);
-    let loaded = session::lab(session::settings()?)?.load_manifest(&args.manifest, &options);
+    let terminal = Terminal::stdio();
+    let load = || Ok(session::lab(session::settings()?)?.load_manifest(&args.manifest, &options));
+    let loaded = load().unwrap_or_else(|error: anyhow::Error| Err(Error::Refused(format!("{error:#}"))));
     let (valid, diagnostics) = match &loaded {
         Ok(tck) => (true, tck.warnings()),
         Err(Error::Invalid(diagnostics)) => (false, diagnostics.as_slice()),
-        Err(error) => anyhow::bail!("{error}"),
+        Err(error) => {
+            if args.json {
+                session::print_json(
+                    &terminal,
+                    &json!({"valid": false, "diagnostics": [], "error": error.to_string()}),
+                )?;
+            }
+            anyhow::bail!("{error}")
+        }
     };
-    let terminal = Terminal::stdio();
     if args.json {
         session::print_json(&terminal, &json!({"valid": valid, "diagnostics": diagnostics}))?;
     } else {

@@ -1,5 +1,6 @@
 //! End to end, through the binary.
 
+mod checking;
 mod commands;
 mod containment;
 mod dataspace;
