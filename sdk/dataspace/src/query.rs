@@ -63,15 +63,17 @@ pub fn filter_spec(criteria: &[Criterion]) -> Value {
     json!({"@context": edc_context(), "@type": "QuerySpec", "filterExpression": criteria})
 }
 
-pub(crate) fn page_spec(criteria: &[Criterion], order: Order, offset: usize, limit: usize) -> Value {
-    let (direction, field) = match order {
-        Order::NewestFirst => ("DESC", "createdAt"),
-        Order::Ascending(field) => ("ASC", field),
-    };
+pub(crate) fn page_spec(criteria: &[Criterion], order: Option<Order>, offset: usize, limit: usize) -> Value {
     let mut spec = filter_spec(criteria);
     spec["offset"] = offset.into();
     spec["limit"] = limit.into();
-    spec["sortOrder"] = direction.into();
-    spec["sortField"] = field.into();
+    if let Some(order) = order {
+        let (direction, field) = match order {
+            Order::NewestFirst => ("DESC", "createdAt"),
+            Order::Ascending(field) => ("ASC", field),
+        };
+        spec["sortOrder"] = direction.into();
+        spec["sortField"] = field.into();
+    }
     spec
 }

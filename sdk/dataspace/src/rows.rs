@@ -8,17 +8,31 @@ const PAGE: usize = 100;
 impl Connector {
     /// Of the ten newest rows whose `field` is `value`, the oldest.
     pub fn find(&self, collection: Collection, field: &str, value: &str) -> Answer<Option<Value>> {
-        let spec = page_spec(&[Criterion::equals(field, value)], Order::NewestFirst, 0, 10);
+        let spec = page_spec(&[Criterion::equals(field, value)], Some(Order::NewestFirst), 0, 10);
         Ok(self.page(collection, &spec)?.map(|mut rows| rows.pop()))
     }
 
     /// Every row that meets `criteria`, read 100 at a time. A listing that repeats itself or goes on past `most_pages`
-    /// is a refusal, since a part of it could pass for the whole.
+    /// is a refusal, since a part of it could pass for the whole. A connector that refuses `order` gives its own.
     pub fn list(
         &self,
         collection: Collection,
         criteria: &[Criterion],
         order: Order,
+        most_pages: usize,
+    ) -> Answer<Vec<Value>> {
+        match self.pages(collection, criteria, Some(order), most_pages)? {
+            // What can be sorted by depends on the store: the one in memory knows no `createdAt` for assets.
+            Err(refusal) if refusal.status == 400 => self.pages(collection, criteria, None, most_pages),
+            answer => Ok(answer),
+        }
+    }
+
+    fn pages(
+        &self,
+        collection: Collection,
+        criteria: &[Criterion],
+        order: Option<Order>,
         most_pages: usize,
     ) -> Answer<Vec<Value>> {
         let mut rows = Vec::new();
