@@ -104,8 +104,9 @@ impl Connector {
             "querySpec": if unfiltered { json!({}) } else { filter_spec(filters) },
         });
         let catalog = self.post("/v3/catalog/request", &provider.direct(request, self)?)?;
-        catalog
-            .map(Catalog)
-            .map_err(|refusal| refusal.blame_connector(&format!("read the catalog of {}", provider.address)))
+        let catalog =
+            catalog.map_err(|refusal| refusal.blame_connector(&format!("read the catalog of {}", provider.address)))?;
+        self.remember_prefixes(provider, &catalog)?;
+        Ok(Catalog(catalog))
     }
 }

@@ -17,6 +17,10 @@ pub const CX_COMMON: &str = "https://w3id.org/catenax/ontology/common#";
 pub const DCT: &str = "http://purl.org/dc/terms/";
 /// The policy language.
 pub const ODRL: &str = "http://www.w3.org/ns/odrl/2/";
+/// The Catena-X policy terms on jupiter.
+pub const JUPITER_POLICY: &str = "https://w3id.org/catenax/policy/";
+/// The Catena-X policy terms on saturn.
+pub const SATURN_POLICY: &str = "https://w3id.org/catenax/2025/9/policy/";
 /// The home of an asset's `semanticId`.
 pub const AAS_SEMANTICS: &str = "https://admin-shell.io/aas/3/0/HasSemantics/";
 

@@ -43,6 +43,7 @@ mod flow;
 pub mod jsonld;
 mod negotiation;
 pub mod policy;
+mod prefixes;
 mod query;
 mod refusal;
 mod relay;

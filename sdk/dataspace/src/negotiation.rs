@@ -20,9 +20,10 @@ impl Negotiation {
 }
 
 impl Connector {
-    /// Starts a negotiation for `offer`, which is repeated unchanged, and gives its id. The connector follows an
-    /// agreement with a pull transfer of its own accord.
+    /// Starts a negotiation for `offer`, which is repeated with its meaning unchanged, and gives its id. The connector
+    /// follows an agreement with a pull transfer of its own accord.
     pub fn request_contract(&self, provider: &Counterparty, asset_id: &str, offer: &Value) -> Answer<String> {
+        let offer = &self.foreign_prefixes(provider)?.spell_out(offer);
         let mut policy = json!({"@type": "odrl:Offer"});
         for (term, id) in [("assigner", provider.id.as_str()), ("target", asset_id)] {
             // In a second spelling it would count as a second value.
@@ -58,7 +59,8 @@ impl Connector {
             match standing.state() {
                 Some("FINALIZED") => self.read_agreement_id(id),
                 Some("TERMINATED") => Err(Failure::connector(format!(
-                    "negotiation {id} was terminated; the provider's policy may not admit this consumer"
+                    "negotiation {id} was terminated; the provider's policy may not admit this consumer, \
+                     and the negotiation's `errorDetail` in the connector gives the reason"
                 ))),
                 other => Ok(Progress::in_state(other)),
             }

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::jsonld::edc_context;
+use crate::jsonld::{JUPITER_POLICY, ODRL, SATURN_POLICY, edc_context};
 
 pub(crate) const SATURN_POLICY_CONTEXTS: [&str; 2] =
     ["https://w3id.org/catenax/2025/9/policy/odrl.jsonld", "https://w3id.org/catenax/2025/9/policy/context.jsonld"];
@@ -35,13 +35,22 @@ impl Release {
         }
     }
 
-    /// The context that defines every term of an offer.
+    /// The context that defines the terms of an offer.
     pub(crate) fn offer_context(self) -> Value {
         let [first, second] = match self {
             Self::Jupiter => JUPITER_POLICY_CONTEXTS,
             Self::Saturn => SATURN_POLICY_CONTEXTS,
         };
         json!([first, second, edc_context()])
+    }
+
+    /// The prefixes that [`offer_context`](Self::offer_context) defines, with their namespaces.
+    pub(crate) fn offer_prefixes(self) -> [(&'static str, &'static str); 2] {
+        let catena_x = match self {
+            Self::Jupiter => JUPITER_POLICY,
+            Self::Saturn => SATURN_POLICY,
+        };
+        [("odrl", ODRL), ("cx-policy", catena_x)]
     }
 
     /// How an offer names its assigner or target.

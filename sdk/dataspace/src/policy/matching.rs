@@ -1,7 +1,7 @@
 use serde_json::{Map, Value};
 
 use super::RULE_KINDS;
-use super::terms::{bare, list_in_text};
+use super::terms::{list_in_text, shortest};
 use crate::jsonld::listed;
 
 type Node = Map<String, Value>;
@@ -19,7 +19,7 @@ pub fn matches(offer: &Value, expected: &Value) -> bool {
 
 pub(super) fn normal(value: &Value) -> Value {
     match value {
-        Value::String(text) => bare(text).into(),
+        Value::String(text) => shortest(text).into(),
         Value::Array(items) => normal_list(items),
         Value::Object(node) => wrapped_value(node).map_or_else(|| normal_node(node).into(), normal),
         other => other.clone(),
@@ -49,7 +49,7 @@ fn normal_node(node: &Node) -> Node {
         .iter()
         .filter(|(key, _)| !matches!(key.as_str(), "@id" | "@type" | "@context"))
         .filter(|(_, value)| !value.as_array().is_some_and(Vec::is_empty))
-        .map(|(key, value)| (bare(key).to_owned(), normal(value)))
+        .map(|(key, value)| (shortest(key), normal(value)))
         .collect();
     if let Some(operand) = normalised.get_mut("rightOperand")
         && let Some(items) = operand.as_str().and_then(list_in_text)
@@ -158,6 +158,25 @@ mod tests {
         assert!(matches(&prefixed, &written));
         assert!(matches(&serde_json::from_str(&expanded).unwrap(), &written));
         assert!(matches(&json!({"@id": "offer-2", "@type": "Offer"}), &json!({})));
+    }
+
+    #[test]
+    fn the_connectors_own_terms_match_their_full_iris_but_no_bare_term() {
+        for (offered, full, bare) in [
+            ("edc:UsagePurpose", "https://w3id.org/edc/v0.0.1/ns/UsagePurpose", "UsagePurpose"),
+            ("tx:Membership", "https://w3id.org/tractusx/v0.0.1/ns/Membership", "Membership"),
+        ] {
+            let offer = using(atom(offered, json!("x")));
+            assert!(matches(&offer, &using(atom(full, json!("x")))), "{full}");
+            assert!(!matches(&offer, &using(atom(bare, json!("x")))), "{bare}");
+        }
+    }
+
+    #[test]
+    fn the_date_of_force_matches_as_either_protocol_spells_it() {
+        let spellings = ["inForceDate", "edc:inForceDate", "https://w3id.org/edc/v0.0.1/ns/inForceDate"];
+        let policies = spellings.map(|left| using(atom(left, json!("2030-01-01T00:00:00Z"))));
+        assert!(policies.iter().all(|offer| policies.iter().all(|expected| matches(offer, expected))));
     }
 
     #[test]

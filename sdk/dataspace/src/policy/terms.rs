@@ -2,14 +2,27 @@
 
 use serde_json::Value;
 
-use crate::jsonld::ODRL;
+use crate::jsonld::{EDC, JUPITER_POLICY, ODRL, SATURN_POLICY, TRACTUS_X};
 
-const IGNORED_STARTS: [&str; 5] =
-    ["odrl:", "cx-policy:", ODRL, "https://w3id.org/catenax/policy/", "https://w3id.org/catenax/2025/9/policy/"];
+/// The connector's own namespaces keep a prefix: a Catena-X term that ends up in one of them is another term.
+const RESPELLINGS: [(&str, &str); 7] = [
+    ("odrl:", ""),
+    (ODRL, ""),
+    ("cx-policy:", ""),
+    (JUPITER_POLICY, ""),
+    (SATURN_POLICY, ""),
+    (EDC, "edc:"),
+    (TRACTUS_X, "tx:"),
+];
 
-/// `term` without the ODRL or Catena-X policy prefix or namespace.
-pub(super) fn bare(term: &str) -> &str {
-    IGNORED_STARTS.iter().find_map(|start| term.strip_prefix(start)).unwrap_or(term)
+/// `term` in its shortest spelling.
+pub(super) fn shortest(term: &str) -> String {
+    let respelled = RESPELLINGS.iter().find_map(|(long, short)| Some(format!("{short}{}", term.strip_prefix(long)?)));
+    match respelled.as_deref().unwrap_or(term) {
+        // The one such operand that a catalog of protocol 2025-1 writes bare.
+        "edc:inForceDate" => "inForceDate".to_owned(),
+        other => other.to_owned(),
+    }
 }
 
 /// The list that a connector turned into text, as JSON or the way Java prints it.
