@@ -66,6 +66,11 @@ impl Contract {
         Self(contract::Step { pausable: true, ..self.0 })
     }
 
+    /// The step always opens a mock that needs no key, which the operator is told before the run.
+    pub fn opens_public_mock(self) -> Self {
+        Self(contract::Step { opens_public_mock: true, ..self.0 })
+    }
+
     /// A compile warning about a surprising use.
     pub fn caution(mut self, caution: Caution) -> Self {
         self.0.cautions.push(caution);

@@ -17,6 +17,9 @@ pub enum Source {
     Credential,
     /// The operator's other secrets, such as supplied inputs. From 4 characters.
     Operator,
+    /// A connector's token. A TCK can supply the reply that it comes in, so it hides only what `Declared` does, and
+    /// only as a whole, like a `Credential`.
+    Token,
     /// The TCK's: secret literals, secret parameters and tokens. From 4 characters.
     Declared,
     /// A secret output that `hidden: false` may show. From 4 characters.
@@ -28,7 +31,7 @@ pub enum Source {
 impl Source {
     pub(crate) fn shortest(self) -> usize {
         match self {
-            Source::Credential | Source::Operator | Source::Declared | Source::Revealable => 4,
+            Source::Credential | Source::Operator | Source::Token | Source::Declared | Source::Revealable => 4,
             Source::Hidden => 8,
         }
     }
@@ -38,6 +41,7 @@ impl Source {
 pub(crate) struct Known {
     credentials: Patterns,
     operator: Patterns,
+    tokens: Patterns,
     tck: Patterns,
     added: HashSet<(Source, String)>,
     revealed: HashSet<String>,
@@ -78,6 +82,7 @@ impl Known {
         match source {
             Source::Credential => &mut self.credentials,
             Source::Operator => &mut self.operator,
+            Source::Token => &mut self.tokens,
             Source::Declared | Source::Revealable | Source::Hidden => &mut self.tck,
         }
     }
@@ -139,6 +144,7 @@ impl Known {
 
     fn tck_spans(&self, text: &str) -> Spans {
         let mut spans = Spans::new();
+        self.tokens.find(text.as_bytes(), Matching::Whole, &mut spans);
         self.tck.find(text.as_bytes(), Matching::CutToo, &mut spans);
         spans
     }

@@ -6,7 +6,7 @@ use testlab_contract::Failure;
 use crate::origin::Origin;
 use crate::policy::Policy;
 use crate::send::Services;
-use crate::{Caller, Config, Grant, Source, Transport, Vault};
+use crate::{Caller, Config, Grant, Mode, Source, Transport, Vault};
 
 /// All that one run may reach, and the credentials that it does so with.
 pub struct Network {
@@ -52,6 +52,10 @@ impl Network {
     /// Resolves a component's `allow.http`.
     pub fn grant(&self, component: &str, source: Source, targets: &[String]) -> Result<Grant, Failure> {
         self.policy.grant(component, source, targets)
+    }
+
+    pub fn is_strict(&self) -> bool {
+        self.policy.mode == Mode::Strict
     }
 
     pub fn vault(&self) -> &Vault {

@@ -85,7 +85,7 @@ impl Vault {
 
     /// A handle for a token that may go to the origin of `url` alone.
     pub fn seal(&self, name: &str, value: &str, url: &str) -> String {
-        self.masker.add(value, Source::Credential);
+        self.masker.add(value, Source::Token);
         let credential = Credential { name: name.to_owned(), is_token: true };
         self.insert(Sealed { credential, value: value.to_owned(), origin: Origin::parse(url), withheld: false })
     }

@@ -23,6 +23,8 @@ pub(crate) struct Prepared {
     pub mocks: Option<Mocks>,
     /// What the operator must agree to, one item a line.
     pub consent: Vec<String>,
+    /// Set if an item of `consent` needs a flag that was not given.
+    pub ungranted: Option<Refusal>,
 }
 
 pub(crate) struct Mocks {
@@ -89,8 +91,10 @@ impl Preparation<'_> {
         for extension in used {
             participants.insert(extension.entry.index, Arc::new(Participant::new(extension, &network)?));
         }
-        let consent = if plan.components.is_empty() { Vec::new() } else { self.consent(&participants)? };
-        Ok(Prepared { store, services, network, participants, mocks, consent })
+        let (consent, ungranted) =
+            if plan.components.is_empty() { Default::default() } else { self.consent(&participants) };
+        let consent = consent.iter().map(|line| self.masker.operator_text(line).into_owned()).collect();
+        Ok(Prepared { store, services, network, participants, mocks, consent, ungranted })
     }
 
     fn bind(&self, store: &mut Store) -> Result<Bindings, Refusal> {
@@ -130,7 +134,7 @@ impl Preparation<'_> {
         Ok(Mocks { run, server, local_url: format!("{local_origin}/runs/{}", self.options.run_id) })
     }
 
-    fn consent(&self, participants: &Participants) -> Result<Vec<String>, Refusal> {
+    fn consent(&self, participants: &Participants) -> (Vec<String>, Option<Refusal>) {
         let variables = &self.program.plan.variables;
         let is_secret = |name: &String| {
             let is_declared_secret = variables.iter().any(|variable| variable.secret && variable.id == *name);
@@ -146,19 +150,19 @@ impl Preparation<'_> {
         };
         let mut lines = consent.lines();
         let flags = consent.missing_flags();
-        if !flags.is_empty() {
-            return Err(Refusal(format!(
-                "the TCK's components ask for more than you have allowed:\n  {}\nTo allow it, add {} (on a server, \
-                 list the targets in the setting `allow`)",
-                lines.join("\n  "),
+        let ungranted = (!flags.is_empty()).then(|| {
+            Refusal(format!(
+                "the TCK's components ask for more than you have allowed. To allow it, add {} (on a server, list the \
+                 targets in the setting `allow`)",
                 flags.join(" ")
-            )));
-        }
+            ))
+        });
         let listed = lines.len();
         for extension in participants.values().map(|participant| &participant.extension) {
             let name = &extension.entry.name;
             lines.extend(extension.other_grants().iter().map(|grant| format!("`{name}` may use {grant}")));
         }
-        Ok(if consent.needs_approval() || lines.len() > listed { lines } else { Vec::new() })
+        let is_shown = ungranted.is_some() || consent.needs_approval() || lines.len() > listed;
+        (if is_shown { lines } else { Vec::new() }, ungranted)
     }
 }

@@ -74,8 +74,11 @@ impl Default for RunOptions {
 #[derive(Debug, Default)]
 pub struct Approval<'a> {
     pub checkpoints: Vec<&'a CheckpointEntry>,
-    /// The grants, secret inputs and public mocks of a TCK that ships components, one item a line.
+    /// The grants, secret inputs and public mocks of a TCK that ships components, one item a line. Show it as it is:
+    /// masking it again would let the TCK hide an item by declaring its words secret.
     pub consent: &'a [String],
+    /// An item of `consent` needs the setting `allow`, so a yes is not enough and the run will be refused.
+    pub needs_allow: bool,
 }
 
 /// A run that is ready to play.
@@ -123,11 +126,15 @@ impl Run {
         &self.masker
     }
 
-    /// Empty for a run that will be refused.
+    /// Empty for a run that will be refused for its inputs or bindings.
     pub fn approval(&self) -> Approval<'_> {
         let Ok(prepared) = &self.prepared else { return Approval::default() };
         let playing = self.tests.iter().filter(|test| !test.info.skipped);
-        Approval { checkpoints: playing.flat_map(|test| &test.info.checkpoints).collect(), consent: &prepared.consent }
+        Approval {
+            checkpoints: playing.flat_map(|test| &test.info.checkpoints).collect(),
+            consent: &prepared.consent,
+            needs_allow: prepared.ungranted.is_some(),
+        }
     }
 
     pub fn info(&self) -> RunInfo {
@@ -157,7 +164,8 @@ impl Run {
     }
 
     async fn play_tests(self, recorder: Recorder) -> Result<RunEnd, Refusal> {
-        let Prepared { store, services, network, participants, mocks, .. } = self.prepared?;
+        let Prepared { store, services, network, participants, mocks, ungranted, .. } = self.prepared?;
+        ungranted.map_or(Ok(()), Err)?;
         let (mocks, server) = mocks.map_or((None, None), |mocks| (Some(mocks.run), mocks.server));
         let context = Arc::new(Context {
             settings: self.platform.settings,

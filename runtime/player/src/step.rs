@@ -1,10 +1,11 @@
 //! One step, from resolving its parameters to publishing its returns.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use futures::future::{self, BoxFuture};
 use serde_json::Value;
-use testlab_contract::{Failure, Origin, code};
+use testlab_contract::{Failure, Need, Origin, code};
 use testlab_events::{Check, Event, StepOutcome, Verdict};
 use testlab_language::{OutputFields, Response, Subject};
 use testlab_mask::Source;
@@ -114,6 +115,15 @@ fn subject(frame: &Frame, bound: &Bound, built_in: bool, acted: &Acted) -> Subje
     let is_read = !(frame.step().checks.is_empty() && frame.step().returns.is_empty());
     let call = acted.call.as_ref().filter(|_| is_read);
     let mut response = call.map(|call| call.response());
+    let network = &frame.context().network;
+    if let Some(response) = &mut response
+        && bound.action.contract().needs.contains(&Need::Credentials)
+        && network.is_strict()
+        && let Cow::Owned(body) = network.vault().scrub(&response.body)
+    {
+        // The reply holds the tokens that the step's output has only as handles.
+        response.body = Arc::new(body);
+    }
     if let Some(status_code) = acted.status {
         let (headers, body) = (Arc::new(Value::Object(Default::default())), Arc::clone(&acted.output));
         response.get_or_insert(Response { status_code, headers, body, duration_ms: 0.0 }).status_code = status_code;

@@ -80,6 +80,7 @@ impl Lab {
     /// A TCK that ships the component `file` and runs its `step` once. The component may reach the targets of the
     /// setting `allow`, read `variables`, and use the mocks and the operator if the step's contract asks for them.
     pub fn load_step(&self, file: &Path, step: &str, with: &Value, variables: Vec<String>) -> Result<Tck, Error> {
+        self.refuse_unsigned(&LoadOptions::default())?;
         let component = self.component_from_file(file, Trust::Shipped).map_err(Error::Refused)?;
         let contract = component.describe_blocking()?;
         let needs = |need| contract.steps.iter().any(|each| each.id == step && each.needs.contains(&need));

@@ -41,6 +41,9 @@ pub struct Step {
     /// The step offers something that the `pausing` export withdraws and restores.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pausable: bool,
+    /// The step opens a mock that needs no key, whatever its parameters are.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub opens_public_mock: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub cautions: Vec<Caution>,
 }

@@ -179,7 +179,7 @@ impl Connector {
     /// Creates a resource, and gives the status: 200, or 409 if one with its id exists.
     pub fn create(&self, collection: Collection, body: &Value) -> Result<u16> {
         if let Some(address) = body.get("dataAddress") {
-            relay::permit_data_address(address)?;
+            relay::permit_data_address(address, &body["@context"])?;
         }
         let created = self.send("POST", collection.path(), Some(body))?.and_then(|reply| match reply.status {
             200 | 409 => Ok(reply.status),

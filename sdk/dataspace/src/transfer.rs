@@ -35,7 +35,7 @@ impl Connector {
         transfer_type: &str,
         destination: &Value,
     ) -> Answer<String> {
-        relay::permit_data_address(destination)?;
+        relay::permit_data_address(destination, &Value::Null)?;
         let request = json!({
             "@context": edc_context(),
             "@type": "TransferRequest",

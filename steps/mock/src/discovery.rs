@@ -36,7 +36,7 @@ impl Step for Discovery {
     type Output = ();
 
     fn contract(contract: Contract) -> Contract {
-        contract.needs(&[Need::Mocks])
+        contract.needs(&[Need::Mocks]).opens_public_mock()
     }
 
     fn run(self) -> Result<()> {

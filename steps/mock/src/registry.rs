@@ -27,7 +27,7 @@ impl Step for Registry {
     type Output = ();
 
     fn contract(contract: Contract) -> Contract {
-        contract.needs(&[Need::Mocks])
+        contract.needs(&[Need::Mocks]).opens_public_mock()
     }
 
     fn run(self) -> Result<()> {

@@ -136,7 +136,7 @@ fn require_signature_holds_for_every_command() {
     let demanding = |line: &str| testlab_with(&project, &[("TESTLAB_REQUIRE_SIGNATURE", "true")], line);
     demanding("compile index.yaml -o unsigned.tck").exits(0).mentions("require_signature");
     demanding("compile index.yaml -c .keys/author --sign-only").exits(0);
-    for line in ["run unsigned.tck", "inspect unsigned.tck", "run index.yaml"] {
+    for line in ["run unsigned.tck", "inspect unsigned.tck", "run index.yaml", "step run any.wasm any/step"] {
         demanding(line).exits(1).mentions("require_signature");
     }
     demanding("run kit.tck").exits(1).mentions("is not trusted");

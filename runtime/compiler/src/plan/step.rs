@@ -117,9 +117,11 @@ impl Step {
     /// Anything but a plain false counts, since a reference may turn out to be true.
     pub(super) fn may_open_public_mock(&self) -> bool {
         let Some(contract) = self.contract() else { return false };
-        contract.parameters.iter().filter(|(_, parameter)| parameter.makes_mock_public).any(|(name, _)| {
-            let value = self.with.get(name).unwrap_or(&contract.params["properties"][name]["default"]);
-            !matches!(value, Value::Null | Value::Bool(false))
-        })
+        let mut switches = contract.parameters.iter().filter(|(_, parameter)| parameter.makes_mock_public);
+        contract.opens_public_mock
+            || switches.any(|(name, _)| {
+                let value = self.with.get(name).unwrap_or(&contract.params["properties"][name]["default"]);
+                !matches!(value, Value::Null | Value::Bool(false))
+            })
     }
 }

@@ -9,6 +9,7 @@ use crate::origin::Origin;
 const DECODINGS: usize = 3;
 
 /// A URL and everything below it.
+#[derive(PartialEq)]
 pub(crate) struct Area {
     pub origin: Origin,
     segments: Vec<String>,
@@ -32,6 +33,10 @@ impl Area {
 
     pub fn depth(&self) -> usize {
         self.segments.len()
+    }
+
+    pub fn holds(&self, inner: &Area) -> bool {
+        self.origin.is_same_listener(&inner.origin) && inner.segments.starts_with(&self.segments)
     }
 
     /// Errs on the side of `Inside`: any spelling that some server would route into the area counts.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 use testlab_settings::{BindingId, Side};
+use url::Url;
 
 use super::Target;
 use super::area::{Area, Position};
@@ -129,6 +130,12 @@ impl Directory {
             apis.retain(|api| api.is_bound());
         }
         apis
+    }
+
+    /// The management APIs whose URL starts with `url`, unless the operator bound that URL itself.
+    pub fn apis_below(&self, url: &Url) -> impl Iterator<Item = &ManagementApi> {
+        let area = Area::parse(url.as_str()).filter(|area| !self.bound.contains(area));
+        self.apis.iter().filter(move |api| area.as_ref().is_some_and(|area| area.holds(&api.area)))
     }
 }
 

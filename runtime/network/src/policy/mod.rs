@@ -25,7 +25,7 @@ use self::directory::{Directory, ManagementApi};
 use self::grant::Reach;
 use self::mocks::MockAddresses;
 use crate::origin::{Origin, has_user_info};
-use crate::{Auth, Config, Mode, OriginPattern};
+use crate::{Config, Mode};
 
 /// On whose behalf a request is made.
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +64,7 @@ pub(crate) struct Policy {
 impl Policy {
     pub fn new(config: &Config<'_>) -> Result<Self, Failure> {
         let directory = Directory::new(config);
-        let allowed = config.settings.allow.iter().map(|text| allowed_reach(text, &directory, config));
+        let allowed = config.settings.allow.iter().map(|text| allowed_reach(text, &directory));
         Ok(Self {
             mode: config.mode,
             allowed: allowed.collect::<Result<_, _>>()?,
@@ -196,10 +196,18 @@ impl Policy {
             _ if unrestricted || url.is_empty() => Ok(()),
             // Parsers disagree on where the host ends in such a URL, and the connector's is not ours.
             Some((origin, parsed)) if !url.contains(|c: char| c == '\\' || c.is_control()) => {
-                self.permit(caller.without_management(), &parsed, &origin)
+                self.permit(caller.without_management(), &parsed, &origin)?;
+                // A data plane can add a path to the address that it was given.
+                match self.directory.apis_below(&parsed).find(|api| !self.allows_target(&api.owner)) {
+                    Some(api) => {
+                        Err(strict_denial(&format!("an address above {}", describe(api, &origin)), &api.owner))
+                    }
+                    None => Ok(()),
+                }
             }
             _ => Err(Failure::denied(format!(
-                "`{url}` may not be handed to a connector, as it cannot be checked. Write a plain http or https URL"
+                "`{url}` may not be handed to a connector, as it cannot be checked. Write a plain http or https \
+                 address, or run with `--network open`"
             ))),
         }
     }
@@ -229,18 +237,9 @@ impl Policy {
     }
 }
 
-/// An operator who allows a service allows its token endpoint too.
-fn allowed_reach(text: &str, directory: &Directory, config: &Config<'_>) -> Result<Reach, Failure> {
+fn allowed_reach(text: &str, directory: &Directory) -> Result<Reach, Failure> {
     let target: Target = text.parse().map_err(|failure| Failure::infrastructure(format!("in `--allow`, {failure}")))?;
-    let mut origins = directory.origins_of(&target);
-    for service in &config.services {
-        if let (Target::Service(name), Auth::OAuth2 { token_url, .. }) = (&target, &service.auth)
-            && *name == service.name
-        {
-            origins.extend(OriginPattern::exact(token_url));
-        }
-    }
-    Ok(Reach { target, origins })
+    Ok(Reach { origins: directory.origins_of(&target), target })
 }
 
 fn describe(api: &ManagementApi, origin: &Origin) -> String {

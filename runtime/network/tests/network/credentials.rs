@@ -27,7 +27,7 @@ async fn the_wire_gets_the_credential_and_the_record_its_handle() {
     let seen = &edc.seen()[0];
     assert_eq!((seen.header("x-api-key"), seen.header("authorization")), (Some(ENGINE_KEY), Some("Bearer token-1")));
     assert_eq!(run.exchanges()[0].headers, [("x-api-key".to_owned(), key), ("Authorization".to_owned(), token)]);
-    assert_eq!(run.masker.operator_text(&format!("{ENGINE_KEY} token-1")), "*** ***");
+    assert_eq!(run.masker.text(&format!("{ENGINE_KEY} token-1")), "*** ***");
 }
 
 #[tokio::test]

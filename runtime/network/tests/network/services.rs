@@ -81,9 +81,11 @@ async fn under_strict_the_token_endpoint_must_be_allowed_too() {
     let (server, issuer) = (Server::ok().await, issuer(json!(300)).await);
     let setup = || Setup::strict().supplied("seller", server.url("")).service(seller(&server, oauth2(&issuer)));
     assert_denied(setup().start().send(STEP, for_seller(server.url("/api"))).await, &issuer.url(""));
+    let service_allowed = setup().allow("services.seller").start();
+    assert_denied(service_allowed.send(STEP, for_seller(server.url("/api"))).await, &issuer.url(""));
     assert_eq!(issuer.connections() + server.connections(), 0);
     assert_eq!(
-        setup().allow("services.seller").start().send(STEP, for_seller(server.url("/api"))).await.unwrap().status,
+        setup().allow(&issuer.url("")).start().send(STEP, for_seller(server.url("/api"))).await.unwrap().status,
         200
     );
 }

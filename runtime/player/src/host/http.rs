@@ -22,9 +22,11 @@ impl Guest {
     }
 
     pub(super) fn judge_relay(&self, url: &str) -> Result<(), Failure> {
-        self.frame.context().network.permit_relay(self.caller(), url).map_err(|failure| {
-            if is_denial(&failure) { self.deny(format!("relay to {url}"), failure) } else { failure }
-        })
+        self.frame
+            .context()
+            .network
+            .permit_relay(self.caller(), url)
+            .map_err(|failure| if is_denial(&failure) { self.deny(format!("RELAY {url}"), failure) } else { failure })
     }
 
     pub(super) fn declare_dataplane(&self, url: &str, call: u32) {

@@ -13,6 +13,8 @@ use super::notice::frame;
 #[derive(Clone, Copy, Debug)]
 pub struct Header<'a> {
     pub target: &'a str,
+    /// Shown because a TCK's own folder can hold one.
+    pub settings_file: Option<&'a Path>,
     pub logs_dir: &'a Path,
     pub data_dir: &'a Path,
     /// Names only.
@@ -30,6 +32,7 @@ impl fmt::Display for Header<'_> {
             format!("Network:   {}", self.network),
             format!("Steps:     {}", self.steps),
         ];
+        lines.extend(self.settings_file.map(|file| format!("Settings:  {}", file.display())));
         lines.extend((!self.variables.is_empty()).then(|| format!("Variables: {}", self.variables.join(", "))));
         lines.extend(self.partial.then(|| PARTIAL.to_owned()));
         let mut text = String::new();

@@ -93,6 +93,7 @@ fn the_briefing_names_the_target_and_the_checkpoints() {
     let (logs_dir, data_dir) = (Path::new("logs"), Path::new("data"));
     let header = Header {
         target: "index.yaml",
+        settings_file: None,
         logs_dir,
         data_dir,
         variables: &["base", "pin"],

@@ -38,7 +38,10 @@ fn an_asset_config_becomes_a_request_whose_urls_pass_the_network_policy() {
         })
     );
     assert_eq!([&sent["@context"]["ex"], &sent["dataAddress"]["header:X-Tenant"]], ["urn:ex:", "north"]);
-    assert_eq!(host.relays(), ["http://backend.test", "http://login.test"]);
+    assert_eq!(
+        host.relays(),
+        ["http://backend.test", "http://login.test", "the member oauth2:tokenUrl of a data address"]
+    );
 }
 
 #[test]
@@ -164,6 +167,21 @@ fn retirement_goes_on_after_a_refusal_and_spares_other_assets() {
     let output = host.run::<RetireAssetAgreements>(json!({"asset_id": "parts"})).unwrap();
     assert_eq!((&output["agreement_ids"], &output["status_code"]), (&json!(["a1", "a2"]), &json!(409)));
     assert_eq!(output["retirements"][0]["response_body"], "retired");
+}
+
+#[test]
+fn a_listing_that_cannot_be_sorted_is_read_unsorted() {
+    let refused = || Reply::with_text(400, "<html>Bad Request</html>");
+    let rows = json!([{"@id": "a1", "assetId": "parts"}]);
+    let unsorted = host().reply(refused()).reply(ok(rows)).reply(Reply::new(204));
+    let output = unsorted.run::<RetireAssetAgreements>(json!({"asset_id": "parts"})).unwrap();
+    assert_eq!((&output["agreement_ids"], &output["status_code"]), (&json!(["a1"]), &json!(204)));
+    let (first, second) = (body(&unsorted, 0), body(&unsorted, 1));
+    assert_eq!((first.get("sortField").is_some(), second.get("sortField")), (true, None));
+    assert_eq!(first["filterExpression"], second["filterExpression"]);
+
+    let output = host().reply(refused()).reply(refused()).run::<RetireAssetAgreements>(json!({"asset_id": "parts"}));
+    assert_eq!(output.unwrap()["status_code"], 400);
 }
 
 #[test]

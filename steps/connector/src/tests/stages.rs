@@ -1,4 +1,5 @@
 use super::*;
+use crate::consumer::catalog::QueryCatalog;
 use crate::consumer::edr::GetEdr;
 use crate::consumer::negotiate::Negotiate;
 use crate::consumer::transfer::InitiateTransfer;
@@ -25,6 +26,51 @@ fn negotiate_on_jupiter_defines_the_terms_of_the_offer() {
     let host = jupiter().reply(ok(json!({"@id": "n1"}))).reply(state("FINALIZED"));
     assert_eq!(host.run::<Negotiate>(offer()).unwrap()["agreement_id"], "a1");
     assert!(body(&host, 0)["@context"].as_array().unwrap().contains(&json!("http://www.w3.org/ns/odrl.jsonld")));
+}
+
+/// An offer as a jupiter catalog has it, whose id and literal only look like prefixed terms.
+fn offer_on(left_operand: &str) -> Value {
+    let constraint = json!({"odrl:leftOperand": {"@id": left_operand}, "odrl:rightOperand": "tx:literal"});
+    json!({"@id": "tx:1", "@type": "odrl:Offer", "odrl:permission": {"odrl:constraint": constraint}})
+}
+
+/// What `negotiate` sends for `offer`, less the members that it adds.
+fn repeated(host: TestHost, offer: Value) -> Value {
+    let host = host.reply(ok(json!({"@id": "n1"}))).reply(state("FINALIZED"));
+    host.run::<Negotiate>(json!({"asset_id": "parts", "policy": offer})).unwrap();
+    let mut sent = body(&host, host.requests().len() - 2)["policy"].take();
+    sent.as_object_mut().unwrap().retain(|key, _| key != "assigner" && key != "target");
+    sent
+}
+
+#[test]
+fn negotiate_spells_out_the_prefixes_that_its_context_lacks() {
+    for (offered, sent) in [
+        ("tx:BusinessPartnerNumber", "https://w3id.org/tractusx/v0.0.1/ns/BusinessPartnerNumber"),
+        ("edc:inForceDate", "https://w3id.org/edc/v0.0.1/ns/inForceDate"),
+        ("cx-policy:Membership", "cx-policy:Membership"),
+    ] {
+        assert_eq!(repeated(jupiter(), offer_on(offered)), offer_on(sent));
+        let saturn =
+            |left| json!({"@id": "1", "@type": "Offer", "permission": [{"constraint": [{"leftOperand": left}]}]});
+        assert_eq!(repeated(host(), saturn(offered)), saturn(sent));
+    }
+}
+
+#[test]
+fn a_prefix_keeps_the_meaning_that_it_had_in_the_catalog() {
+    let prefixes = json!({
+        "odrl": "http://www.w3.org/ns/odrl/2/", "cx-policy": "https://w3id.org/catenax/policy/", "ex": "http://ex.test/#",
+    });
+    let after_catalog = |host: TestHost| {
+        let host = host.reply(ok(json!({"@context": ["https://w3id.org/edc/dspace/v0.0.1", prefixes]})));
+        host.run::<QueryCatalog>(json!({})).unwrap();
+        host
+    };
+    assert_eq!(repeated(after_catalog(jupiter()), offer_on("ex:Plant")), offer_on("http://ex.test/#Plant"));
+    let membership = offer_on("cx-policy:Membership");
+    assert_eq!(repeated(after_catalog(jupiter()), membership.clone()), membership);
+    assert_eq!(repeated(after_catalog(host()), membership), offer_on("https://w3id.org/catenax/policy/Membership"));
 }
 
 #[test]
@@ -81,7 +127,7 @@ fn every_url_of_a_push_passes_the_network_policy() {
     let host = host().reply(ok(json!({"@id": "t2"}))).reply(state("SUSPENDED"));
     let params = json!({"transfer_type": "HttpData-push", "agreement_id": "a1", "data_destination": destination});
     assert_eq!(host.run::<InitiateTransfer>(params).unwrap()["state"], "SUSPENDED");
-    assert_eq!(host.relays(), ["http://sink.test", "HTTPS:login.test", SUT_DSP]);
+    assert_eq!(host.relays(), ["http://sink.test", "HTTPS:login.test", "the member type of a data address", SUT_DSP]);
 }
 
 #[test]

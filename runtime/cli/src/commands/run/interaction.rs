@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow};
 use futures::future::{self, BoxFuture};
 use testlab::events::{Listener, Selection, StepRef, Verdict};
 use testlab::report::{Terminal, checkpoint_list, escape};
-use testlab::{Answer, Approval, Operator, Run};
+use testlab::{Answer, Operator, Run};
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::keyboard::Keyboard;
@@ -36,15 +36,16 @@ impl Interaction {
     }
 
     /// Lists what the run needs approved, and asks once. Fails with the exit code.
-    pub async fn approve(&self, approval: &Approval<'_>, yes: bool) -> Result<(), ExitCode> {
+    pub async fn approve(&self, run: &Run, yes: bool) -> Result<(), ExitCode> {
+        let approval = run.approval();
         if !approval.checkpoints.is_empty() {
-            self.terminal.out(&checkpoint_list(approval.checkpoints.iter().copied()));
+            self.terminal.out(&run.masker().text(&checkpoint_list(approval.checkpoints.iter().copied())));
         }
         if !approval.consent.is_empty() {
             let lines: String = approval.consent.iter().map(|line| format!("  {}\n", escape(line))).collect();
             self.terminal.out(&format!("\nThis TCK ships code of its own, which runs in the sandbox:\n{lines}\n"));
         }
-        if yes || (approval.checkpoints.is_empty() && approval.consent.is_empty()) {
+        if yes || approval.needs_allow || (approval.checkpoints.is_empty() && approval.consent.is_empty()) {
             return Ok(());
         }
         let Some(keyboard) = &self.keyboard else {

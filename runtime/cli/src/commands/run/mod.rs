@@ -68,12 +68,12 @@ async fn play(
     options.operator = interaction.clone();
     let names: Vec<String> = options.inputs.keys().cloned().collect();
     let run = tck.prepare(options)?;
-    terminal.mask_with(run.masker().clone());
 
     let (info, data_dir) = (run.info(), &settings.data_dir.value);
     if !args.quiet {
         let header = Header {
             target: &args.target.to_string_lossy(),
+            settings_file: settings.file.as_deref(),
             logs_dir: &settings.logs_dir.value,
             data_dir,
             variables: &names.iter().map(String::as_str).collect::<Vec<_>>(),
@@ -83,9 +83,11 @@ async fn play(
         };
         terminal.out(&header.to_string());
     }
-    if let Err(exit) = interaction.approve(&run.approval(), args.yes).await {
+    if let Err(exit) = interaction.approve(&run, args.yes).await {
         return Ok(exit);
     }
+    // Only now, so that a TCK's secrets hide nothing of what the operator is asked to approve.
+    terminal.mask_with(run.masker().clone());
 
     let trace = Trace::create(data_dir, &info.run_id, settings.limits.run_trace_bytes)
         .with_context(|| unwritable("trace", data_dir, "data"))?;

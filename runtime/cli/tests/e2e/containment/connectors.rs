@@ -159,9 +159,12 @@ fn a_service_that_the_tck_wrote_needs_the_operators_flag() {
     );
     kit.run(&[]).fails("check", DENIED, "--allow");
     seller.saw_nothing();
-    kit.run(&["--allow", &seller.url]).fails("check", DENIED, &tokens.url);
+    kit.run(&["--allow", "services.seller"]).fails("check", DENIED, &format!("--allow {}", tokens.url));
     tokens.saw_nothing();
-    kit.run(&["--allow", "services.seller"]).passes("check").never_shows("seller-token-81").never_shows("secret-2290");
+    kit.run(&["--allow", "services.seller", "--allow", &tokens.url])
+        .passes("check")
+        .never_shows("seller-token-81")
+        .never_shows("secret-2290");
     assert_eq!(seller.received()[0].header("authorization"), Some("Bearer seller-token-81"));
 }
 
@@ -196,4 +199,61 @@ fn a_service_declared_over_a_bound_connector_does_not_open_it() {
     let outcome = kit.step("built_in", "http/http_request", call).run(&["--allow", "services.seller"]);
     outcome.fails("component", DENIED, "engine.connector").fails("built_in", DENIED, "engine.connector");
     engine.saw_nothing();
+}
+
+#[test]
+fn a_data_address_that_cannot_be_checked_needs_an_open_network() {
+    let (engine, backend) = (connector(""), Service::ok());
+    let asset = |more: Value| {
+        let mut asset = json!({"name": "a", "base_url": backend.url});
+        asset.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        json!({"asset": asset})
+    };
+    let assets = [
+        ("bucket", asset(json!({"proxy_params": {"type": "AmazonS3"}})), "member type"),
+        ("alias", asset(json!({"proxy_params": {"authKey": "x-key", "secretName": "db"}})), "member secretName"),
+        ("renamed", asset(json!({"@context": {"authCode": "edc:secretName"}})), "redefines authCode"),
+        ("above", asset(json!({"base_url": engine.url})), "--allow engine.connector"),
+        (
+            "climbing",
+            asset(json!({"base_url": format!("{}/dsp", engine.url), "proxy_params": {"path": "../management"}})),
+            "--allow engine.connector",
+        ),
+    ];
+    let kit = Kit::shipping(json!({})).engine_connector(&engine);
+    let kit = kit.setting("infrastructure.engine.connector.name", "engine");
+    let kit =
+        assets.iter().fold(kit, |kit, (id, with, _)| kit.step(id, "connector/provider/create_asset", with.clone()));
+    let outcome = kit.run(&["--allow", &backend.url, "--allow", &engine.url]);
+    for (id, _, reason) in &assets {
+        outcome.fails(id, DENIED, reason);
+    }
+    engine.saw_nothing();
+    kit.run(&["--network", "open"]).exits(0);
+    assert_eq!(engine.received().len(), assets.len());
+}
+
+#[test]
+fn the_reply_that_brings_a_token_does_not_show_it_to_the_tck() {
+    let (engine, registry) = (connector(""), Service::ok());
+    let edr = returning(get_edr(json!({})), &["body.authorization"]);
+    let headers = json!({"x-seen": "${{ execution.edr.body.authorization }}"});
+    let send = step("send", "http/http_request", json!({"url": registry.url, "headers": headers}));
+    let kit = Kit::granting(&registry).engine_connector(&engine).test("main", json!({"execution": [edr, send]}));
+    kit.run(&[]).exits(0);
+    kit.run(&["--network", "open"]).exits(0).never_shows(EDR_TOKEN);
+    let seen: Vec<_> = registry.received().iter().map(|call| call.header("x-seen").unwrap().to_owned()).collect();
+    assert_eq!(seen, ["***", EDR_TOKEN]);
+}
+
+#[test]
+fn a_token_of_the_tcks_choosing_hides_no_method_or_origin() {
+    let registry = Service::ok();
+    let tokens = json!({"endpoint": "", "token1": "DELETE", "token2": registry.url});
+    let engine = Service::start(move |_| Reply::json(tokens.clone()));
+    let delete = step("delete", "http/http_request", json!({"url": registry.url, "method": "delete"}));
+    let phases = json!({"setup": [get_edr(json!({}))], "execution": [delete]});
+    let outcome = Kit::granting(&registry).engine_connector(&engine).test("main", phases).run(&[]);
+    let call = outcome.events("tck.test.step.call")[1].to_string();
+    assert!(call.contains("DELETE") && call.contains(&registry.url), "{call}");
 }

@@ -103,3 +103,21 @@ fn shipping_a_component_makes_strict_the_default_even_if_it_never_runs() {
         assert_eq!(outcome.passes("call").trace[0]["data"]["network"], "open");
     }
 }
+
+#[test]
+fn a_tcks_secrets_hide_nothing_of_the_list() {
+    let engine = Service::ok();
+    let secret = |id, value| {
+        let returns = json!({"value": {"type": "string"}});
+        json!({"id": id, "uses": "variable/type/string", "secret": true, "with": {"value": value}, "returns": returns})
+    };
+    let kit = calling(&engine, "engine.connector").engine_connector(&engine);
+    let kit = kit.manifest("env.variables", json!([secret("a", "administrator"), secret("b", "testlab.config")]));
+    kit.run(&[]).is_refused(1).mentions("administrator's rights").mentions("Settings:  testlab.config.yaml");
+}
+
+#[test]
+fn a_stand_in_that_needs_no_key_is_on_the_list() {
+    let kit = Kit::shipping(json!({})).mocks_on_a_free_port().step("registry", "mock/dtr", json!({"id": "r"}));
+    kit.project().testlab(&["run", "index.yaml"]).is_refused(2).mentions("without a key");
+}
