@@ -1,16 +1,23 @@
 //! Whether tests can run side by side, each with a store of its own: none may read what an earlier one stores.
 
+mod mocks;
+
 use std::collections::{HashMap, HashSet};
 
 use testlab_contract::{Nesting, Step, VariableUse};
 use testlab_language::{Condition, OutputFields, references, step_of, store_name};
 use testlab_yaml::{Node, Span};
 
+use self::mocks::MockUse;
 use crate::Source;
 use crate::diagnostic::Faults;
 use crate::manifest::Model;
 use crate::references::{for_each_reference, references_in};
 use crate::steps::Written;
+
+const NEVER: &str = "the tests cannot run side by side";
+const MAYBE: &str = "side by side, the tests may get other verdicts";
+const ALTERNATIVE: &str = "or run without `--jobs`";
 
 /// What the tests so far store, and where each name is first stored.
 #[derive(Default)]
@@ -20,6 +27,7 @@ pub(crate) struct Independence {
     computed: Option<String>,
     /// A step whose output may have any member.
     open: Option<String>,
+    mocks: MockUse,
 }
 
 /// What a test has surely stored by some point.
@@ -53,12 +61,13 @@ impl Independence {
     pub fn check_test(&mut self, file: &str, phases: &[Vec<Written<'_>>; 3], model: &Model, faults: &Faults) {
         let mut walk = Walk { others: self, stored: Self::default(), own: Own::default(), file, model, faults };
         phases.iter().flatten().for_each(|step| walk.step(step));
-        let Self { named, computed, open } = walk.stored;
+        let Self { named, computed, open, .. } = walk.stored;
         for (name, place) in named {
             self.named.entry(name).or_insert(place);
         }
         self.computed = self.computed.take().or(computed);
         self.open = self.open.take().or(open);
+        self.mocks.check_test(file, phases, model, faults);
     }
 }
 
@@ -179,16 +188,18 @@ impl Walk<'_> {
             return;
         }
         let is_plain = how != Read::Implied && !name.contains('.');
-        let is_unexplained =
-            is_plain && how == Read::Bare && !self.own.has_open_output && !self.model.variables.contains_key(name);
+        let is_member = is_plain && how == Read::Bare && !self.model.variables.contains_key(name);
+        let in_output = self.others.open.as_ref().filter(|_| is_member);
         let certain = self.others.named.get(name).map(|place| (place, "stores"));
         let possible =
-            self.others.computed.as_ref().filter(|_| is_plain).or(self.others.open.as_ref().filter(|_| is_unexplained));
+            self.others.computed.as_ref().filter(|_| is_plain).or(in_output.filter(|_| !self.own.has_open_output));
         if let Some((place, stores)) = certain.or(possible.map(|place| (place, "may store"))) {
-            let remedy = "give this test its own value, or run without `--jobs`";
-            let message =
-                format!("the tests cannot run side by side: `{name}` is read here, and {place} {stores} it; {remedy}");
-            self.faults.fatal(span, message);
+            let remedy = format!("give this test its own value, {ALTERNATIVE}");
+            self.faults.fatal(span, format!("{NEVER}: `{name}` is read here, and {place} {stores} it; {remedy}"));
+        } else if let Some(place) = in_output {
+            let cause = format!("`{name}` may be a member of this test's outputs or of that of {place}");
+            let remedy = format!("read it from the `returns` of a step of this test, {ALTERNATIVE}");
+            self.faults.warn(span, format!("{MAYBE}: {cause}; {remedy}"));
         }
     }
 }

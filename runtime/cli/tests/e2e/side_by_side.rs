@@ -47,8 +47,7 @@ fn each_test_has_its_own_store_and_mocks() {
     validate: [{uses: validate/assert, with: {input: value, operator: equals, value: '${{ mine }}'}}]"
             .replace("WORD", word)
     };
-    let mocks =
-        format!("env: {{services: [{{name: mocks, uses: service/mock_server, with: {{port: {}}}}}]}}", free_port());
+    let mocks = mock_server(free_port());
     Project::with_tests(&mocks, &[("a", &test("left")), ("b", &test("right"))]).run(&["--jobs", "2"]).exits(0);
 }
 
@@ -62,6 +61,85 @@ fn a_test_that_reads_what_another_stores_runs_only_in_order() {
 
     project.testlab(&["compile", "index.yaml"]).exits(0);
     project.testlab(&["run", "kit.tck", "--jobs", "2"]).exits(1).mentions("handed");
+}
+
+fn mock_server(port: u16) -> String {
+    format!("env: {{services: [{{name: mocks, uses: service/mock_server, with: {{port: {port}}}}}]}}")
+}
+
+/// A step that expects 200 from `path` at the run's address.
+fn call(port: u16, path: &str) -> String {
+    let url = format!("http://localhost:{port}/runs/${{{{ execution.id }}}}{path}");
+    let check =
+        json!({"uses": "validate/assert", "with": {"input": "status_code", "operator": "equals", "value": 200}});
+    json!({"uses": "http/http_request", "with": {"url": url}, "validate": [check]}).to_string()
+}
+
+#[test]
+fn tests_that_would_miss_or_mistake_each_others_mocks_run_only_in_order() {
+    let port = free_port();
+    let registry = format!("{{uses: mock/dtr, with: {{id: twins}}}}, {}", call(port, "/shell-descriptors"));
+    let open = "{uses: mock/api, with: {path: h, method: GET, public: true}}";
+    let (called, both) = (call(port, "/h?a=1"), format!("{open}, {}", call(port, "/h")));
+    let mock = json!({"path": "/h", "method": "GET", "base_mock_url": "", "full_mock_url": ""});
+    let wait = json!({"uses": "mock/wait/http_request", "with": {"mock": mock}}).to_string();
+    let cases = [
+        (&*registry, &*registry, "opens `mock/dtr` at the same address"),
+        (open, &called, "the address of the mock at tests/a.yaml:6"),
+        (&both, open, "the address that tests/a.yaml:6 uses"),
+        (&both, &wait, "the mock that tests/a.yaml:6 opens"),
+    ];
+    for (first, second, cause) in cases {
+        let [first, second] = [first, second].map(|steps| format!("execution: [{steps}]"));
+        let project = Project::with_tests(&mock_server(port), &[("a", &first), ("b", &second)]);
+        project.run(&[]).exits(0);
+        let refused = project.run(&["--jobs", "2"]);
+        assert!(refused.exits(1).mentions("tests/b.yaml:6").mentions(cause).trace.is_empty());
+    }
+}
+
+#[test]
+fn the_mocks_of_the_preconditions_serve_every_test_and_one_may_wait_on_them() {
+    let port = free_port();
+    let preconditions = "
+preconditions:
+  - {uses: mock/dtr, with: {id: twins}}
+  - {uses: mock/api, with: {path: /h, method: GET, public: true}, returns: {mock: {type: object}}}
+  - {uses: util/json_path_extract, with: {input: mock, path: '', store_in_variable: hook}}";
+    let variable =
+        "variables: [{id: hook, uses: variable/type/object, with: {value: {}}, returns: {value: {type: object}}}]";
+    let manifest = mock_server(port).replace("env: {", &format!("env: {{{variable}, ")) + preconditions;
+    let calls = format!("execution: [{}, {}]", call(port, "/shell-descriptors"), call(port, "/h"));
+    let waits = "execution: [{uses: mock/wait/http_request, with: {mock: '${{ env.hook }}', timeout_s: 120}}]";
+
+    let project = Project::with_tests(&manifest, &[("a", &calls), ("b", waits), ("c", &calls)]);
+    assert!(!project.run(&["--jobs", "3"]).exits(0).console().contains("side by side"));
+    let project = Project::with_tests(&manifest, &[("a", waits), ("b", waits)]);
+    project.run(&["--jobs", "2"]).exits(1).mentions("tests/a.yaml:6 waits on the same mock");
+}
+
+#[test]
+fn what_cannot_be_told_is_warned_of_with_its_place() {
+    let service = Service::start(|_| Reply::json(json!({"doc": {"k": 1}})));
+    let fetch = format!("{{uses: http/http_request, with: {{url: '{}/h'}}}}", service.url);
+    let extract = "{uses: util/json_path_extract, with: {input: doc, path: k}}";
+    let returning = fetch.replace("}}", "}, returns: {body: {type: object}}}");
+    let (open, registry) = ("{uses: mock/api, with: {path: /h}}", "{uses: mock/dtr, with: {id: twins}}");
+    let cases = [
+        (&*fetch, format!("{fetch}, {extract}"), Some("or of that of tests/a.yaml:6")),
+        (&fetch, format!("{returning}, {}", extract.replace("doc, path: k", "body, path: doc.k")), None),
+        (registry, fetch.clone(), Some("`mock/dtr` ends with this test")),
+        (&fetch, registry.to_owned(), None),
+        (open, fetch.clone(), Some("may be the address of the mock at tests/a.yaml:6")),
+        (open, open.to_owned(), Some("tests/a.yaml:6 opens `/h` too")),
+    ];
+    for (first, second, warning) in cases {
+        let [first, second] = [first, &second].map(|steps| format!("execution: [{steps}]"));
+        let project = Project::with_tests(&mock_server(free_port()), &[("a", &first), ("b", &second)]);
+        let outcome = project.run(&["--jobs", "2"]);
+        let console = outcome.exits(0).mentions(warning.unwrap_or_default()).console();
+        assert_eq!(console.contains("side by side"), warning.is_some(), "{console}");
+    }
 }
 
 #[test]
