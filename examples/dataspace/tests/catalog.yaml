@@ -64,6 +64,12 @@ execution:
     with: {datasets: "${{ execution.catalog.datasets }}", dct_type: "https://w3id.org/catenax/taxonomy#Submodel"}
     validate:
       - {uses: validate/assert/equals, with: {input: asset_id, value: "${{ setup.asset.asset_id }}"}}
+  - name: A search for another type finds nothing
+    uses: connector/consumer/query_catalog_with_filters
+    with:
+      filters: [{operand_left: "'http://purl.org/dc/terms/type'.'@id'", operand_right: "urn:example:nothing"}]
+    validate:
+      - {uses: validate/assert/length_equals, with: {input: datasets, value: 0}}
   - name: Knowing the other's id does not help
     uses: connector/consumer/query_catalog_by_asset_id
     with: {asset_id: "${{ setup.secret.asset_id }}"}

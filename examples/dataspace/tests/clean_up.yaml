@@ -21,6 +21,10 @@ execution:
             # 409: push.yaml has retired its own.
             - {uses: validate/assert/one_of, with: {input: status_code, value: [204, 409]}}
             - {uses: validate/assert/not_empty, with: {input: agreement_ids}}
+        - uses: connector/provider/delete_asset
+          with: {asset_id: "${{ each.item }}"}
+          validate:
+            - {uses: validate/assert/equals, with: {input: status_code, value: 409}}
   - uses: labs/connector/provider/query_contract_definitions
     with: {id_prefix: "${{ execution.resource_prefix }}"}
     validate:

@@ -38,6 +38,13 @@ setup:
       href: https://dataplane.example.com/part-types/G-7
       asset_id: part-types
       dsp_endpoint: ${{ infrastructure.sut.connector.dsp_url }}
+  # Outside the wizard, a descriptor is sent as written.
+  - uses: digital-twin-registry/provider/create_submodel_descriptor
+    with:
+      aas_identifier: ${{ setup.twin.id }}
+      submodel_descriptor:
+        id: ${{ execution.resource_prefix }}manual
+        endpoints: [{interface: SUBMODEL-3.0, protocolInformation: {href: "https://dataplane.example.com/manuals/G-7"}}]
 
 execution:
   - name: The owner reads the twin back
@@ -60,6 +67,7 @@ execution:
     with: {aas_identifier: "${{ setup.twin.id }}"}
     validate:
       - {uses: validate/assert/equals, with: {input: body.submodelDescriptors.0.idShort, value: PartType}}
+      - {uses: validate/assert/length_equals, with: {input: body.submodelDescriptors, value: 2}}
   # The registry answers 404, but this connector's data plane turns every refusal of its backend into 500.
   - name: A twin that does not exist is not served
     uses: digital-twin-registry/consumer/dataplane/get_shell_descriptor
