@@ -1,5 +1,7 @@
 //! Brings manifest, catalog and tests together.
 
+use std::thread;
+
 use serde_json::Value;
 use testlab_contract::KeyPlace;
 use testlab_settings::{Requirement, Requirements};
@@ -7,7 +9,7 @@ use testlab_yaml::Span;
 
 use crate::catalog::{Vocabulary, check_claims};
 use crate::diagnostic::{self, Faults, Level};
-use crate::files::{self, Budget, File, Sources};
+use crate::files::{self, Budget, File, Parsed, Sources};
 use crate::independence::Independence;
 use crate::keys::{self, KeyChecker, KeyUses};
 use crate::manifest::{Document, Manifest, Model, TestEntry};
@@ -15,7 +17,7 @@ use crate::plan::{Plan, Test};
 use crate::shape::Fields;
 use crate::steps::Context;
 use crate::test_file::TestReader;
-use crate::{Catalog, Diagnostic, Source};
+use crate::{Catalog, Diagnostic, Source, read_ahead};
 
 /// Which findings are errors.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,9 +78,18 @@ pub(crate) fn compile_document(
     };
     let mut files = vec![file];
     let mut tests = Vec::from_iter(read_inline_test(&files[0], document, &mut reader));
-    for entry in model.tests.iter().flatten() {
-        tests.extend(read_listed_test(entry, sources, &budget, &mut reader, &mut files));
-    }
+    let entries = model.tests.as_deref().unwrap_or_default();
+    let (names, limits) = (Vec::from_iter(entries.iter().map(|entry| entry.file.as_deref())), budget.limits);
+    let parse = |name: &Option<&str>| {
+        Some(files::read(sources?, &test_path((*name)?)).map(|bytes| Parsed::new(bytes, &limits)))
+    };
+    thread::scope(|scope| {
+        let mut ahead = read_ahead::in_order(scope, &names, &parse);
+        for entry in entries {
+            let parsed = if budget.is_exhausted() { None } else { ahead.next().flatten() };
+            tests.extend(read_listed_test(entry, parsed, &budget, &mut reader, &mut files));
+        }
+    });
     let TestReader { key_uses, requirements, .. } = reader;
     // With no manifest there is no metadata to judge the keys by.
     if document == Document::Manifest {
@@ -86,7 +97,11 @@ pub(crate) fn compile_document(
     }
     let diagnostics = diagnostic::collect(&files, options.rigor);
     let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
-    (is_valid.then(|| assemble(model, tests, requirements, &files)), diagnostics)
+    let plan = is_valid.then(|| assemble(model, tests, requirements, &files));
+    // Freeing the trees takes a good part of the time that planning did, and nobody need wait for it.
+    let trees: Vec<_> = files.into_iter().map(|file| file.root).collect();
+    drop(thread::Builder::new().spawn(|| drop(trees)));
+    (plan, diagnostics)
 }
 
 fn check_extensions(model: &Model, vocabulary: &Vocabulary<'_>, faults: &Faults) {
@@ -131,7 +146,7 @@ fn read_inline_test(file: &File, document: Document, reader: &mut TestReader<'_>
 
 fn read_listed_test(
     entry: &TestEntry,
-    sources: Option<&dyn Sources>,
+    parsed: Option<Result<Parsed, String>>,
     budget: &Budget,
     reader: &mut TestReader<'_>,
     files: &mut Vec<File>,
@@ -143,14 +158,17 @@ fn read_listed_test(
             keys::check_known(&fields, KeyPlace::TestEntry, vocabulary);
             reader.key_uses.read(&fields, KeyPlace::TestEntry, vocabulary, Level::Rule)
         });
-    let name = entry.file.as_deref().filter(|_| !budget.is_exhausted())?;
-    let path = format!("tests/{name}");
-    let bytes = files::read(sources?, &path).map_err(|message| faults.fatal(entry.span, message)).ok()?;
+    let name = entry.file.as_deref()?;
+    let parsed = parsed?.map_err(|message| faults.fatal(entry.span, message)).ok()?;
     reader.key_uses.file = files.len();
-    files.push(File::parse(&path, bytes, budget));
+    files.push(File::of(&test_path(name), parsed, budget));
     let file = files.last()?;
     let test = reader.read_test(&Fields::of(file.root.as_ref()?, "the test", &file.faults)?, Some(name));
     Some(Test { skippable: entry.skippable, entry_keys: entry_keys.unwrap_or_default(), ..test })
+}
+
+fn test_path(name: &str) -> String {
+    format!("tests/{name}")
 }
 
 fn assemble(model: Model, tests: Vec<Test>, of_tests: Vec<Requirement>, files: &[File]) -> Plan {

@@ -14,7 +14,7 @@ use crate::diagnostic::Faults;
 const BYTES_PER_VALUE: u64 = 64;
 
 /// Where a TCK's files come from: a folder, or a package in memory.
-pub trait Sources {
+pub trait Sources: Sync {
     /// `path` is from the TCK's root, with `/` between its parts, none of which is `..`.
     fn read(&self, path: &str) -> io::Result<Arc<[u8]>>;
 }
@@ -49,9 +49,13 @@ impl File {
     }
 
     pub fn parse(path: &str, bytes: Arc<[u8]>, budget: &Budget) -> Self {
+        Self::of(path, Parsed::new(bytes, &budget.limits), budget)
+    }
+
+    pub fn of(path: &str, Parsed { bytes, root, size }: Parsed, budget: &Budget) -> Self {
         let mut file = Self::unparsed(path, bytes);
-        match testlab_yaml::parse(&file.bytes, &budget.limits) {
-            Ok(root) => match budget.spend(file.bytes.len() as u64 + expanded_bytes(&root)) {
+        match root {
+            Ok(root) => match budget.spend(size) {
                 Ok(()) => file.root = Some(root),
                 Err(message) => file.faults.fatal(Span::START, message),
             },
@@ -60,6 +64,20 @@ impl File {
             }
         }
         file
+    }
+}
+
+/// The part of reading a file that any thread can do.
+pub(crate) struct Parsed {
+    bytes: Arc<[u8]>,
+    root: Result<Node, testlab_yaml::Error>,
+    size: u64,
+}
+
+impl Parsed {
+    pub fn new(bytes: Arc<[u8]>, limits: &Limits) -> Self {
+        let root = testlab_yaml::parse(&bytes, limits);
+        Self { size: bytes.len() as u64 + root.as_ref().map_or(0, expanded_bytes), bytes, root }
     }
 }
 

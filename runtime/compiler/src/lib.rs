@@ -16,6 +16,7 @@ mod keys;
 mod manifest;
 pub mod plan;
 mod posted;
+mod read_ahead;
 mod references;
 mod shape;
 mod steps;
