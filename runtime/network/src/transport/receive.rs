@@ -6,7 +6,7 @@ use std::io::Read;
 use std::iter::successors;
 use std::time::{Duration, Instant};
 
-use flate2::read::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
+use flate2::read::{MultiGzDecoder, ZlibDecoder};
 use http::header::CONTENT_ENCODING;
 use reqwest::{RequestBuilder, Response};
 use serde_json::json;
@@ -105,18 +105,12 @@ fn decompress(body: Vec<u8>, coding: &str, limit: u64) -> Result<Vec<u8>, Fault>
     let decoder: Box<dyn Read> = match coding.to_ascii_lowercase().as_str() {
         _ if body.is_empty() => return Ok(body),
         "gzip" | "x-gzip" => Box::new(MultiGzDecoder::new(body.as_slice())),
-        "deflate" if has_zlib_header(&body) => Box::new(ZlibDecoder::new(body.as_slice())),
-        "deflate" => Box::new(DeflateDecoder::new(body.as_slice())),
+        "deflate" => Box::new(ZlibDecoder::new(body.as_slice())),
         _ => return Ok(body),
     };
     let mut plain = Vec::new();
     decoder.take(limit.saturating_add(1)).read_to_end(&mut plain).map_err(Fault::Corrupt)?;
     if plain.len() as u64 > limit { Err(Fault::TooLarge) } else { Ok(plain) }
-}
-
-/// Some servers leave it out.
-fn has_zlib_header(body: &[u8]) -> bool {
-    body.first_chunk().is_some_and(|head: &[u8; 2]| head[0] & 0x0f == 8 && u16::from_be_bytes(*head).is_multiple_of(31))
 }
 
 fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {

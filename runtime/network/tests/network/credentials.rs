@@ -90,7 +90,7 @@ async fn echoes_never_reach_a_component() {
 
     let reply = run.send(Caller::Component(&grant), request("GET", edc.url("/"), &headers, None)).await.unwrap();
     assert_eq!((reply.header("x-echo"), &*reply.decoded()), (Some("***"), &json!("*** *** ***")));
-    assert_eq!(edc.seen()[0].header("accept-encoding"), Some("gzip, deflate"));
+    assert_eq!(edc.seen()[0].header("accept-encoding"), Some("gzip"));
 
     let in_pieces = request("GET", edc.url("/"), &[("x-api-key", &key), ("Range", "bytes=0-2")], None);
     assert_denied(run.send(Caller::Component(&grant), in_pieces).await, "whole body");

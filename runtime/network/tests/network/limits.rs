@@ -2,7 +2,7 @@ use std::io::Write;
 use std::time::Duration;
 
 use flate2::Compression;
-use flate2::write::{DeflateEncoder, GzEncoder, ZlibEncoder};
+use flate2::write::{GzEncoder, ZlibEncoder};
 use testlab_contract::Origin;
 use testlab_network::Request;
 use tokio::io::{AsyncWriteExt, BufReader};
@@ -42,11 +42,7 @@ async fn silent() -> Server {
 async fn compressed_replies_are_unpacked_and_keep_their_headers() {
     let mut deflated = ZlibEncoder::new(Vec::new(), Compression::fast());
     deflated.write_all(b"plain").unwrap();
-    let mut raw = DeflateEncoder::new(Vec::new(), Compression::fast());
-    raw.write_all(b"plain").unwrap();
-    for (coding, body) in
-        [("gzip", gzip(b"plain")), ("deflate", deflated.finish().unwrap()), ("deflate", raw.finish().unwrap())]
-    {
+    for (coding, body) in [("gzip", gzip(b"plain")), ("deflate", deflated.finish().unwrap())] {
         let server = Server::answering(move |_| reply(200, &[("Content-Encoding", coding)], &body)).await;
         let reply = limited_to(100).send(STEP, Request::get(server.url("/"))).await.unwrap();
         assert_eq!((&*reply.body, reply.header("content-encoding")), (&b"plain"[..], Some(coding)));
