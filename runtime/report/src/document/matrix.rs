@@ -40,6 +40,8 @@ struct Cell<'a> {
     test: usize,
     step: usize,
     title: &'a str,
+    /// What a check looks at, which tells unnamed ones apart.
+    field: &'a str,
     coverage: Coverage,
 }
 
@@ -51,8 +53,9 @@ pub fn of(run: &RunReport) -> Matrices<'_> {
         mark(&mut matrices, &test.covers, floor, None);
         mark_cut_short(&mut matrices, test);
         for (step_index, step) in test.steps.iter().enumerate() {
-            let cell = |title, coverage| Some(Cell { test: test_index, step: step_index, title, coverage });
-            let error = step.errors.first().and_then(|error| cell(&error.code, Coverage::Incomplete));
+            let cell =
+                |title, field, coverage| Some(Cell { test: test_index, step: step_index, title, field, coverage });
+            let error = step.errors.first().and_then(|error| cell(&error.code, "", Coverage::Incomplete));
             mark(&mut matrices, &step.keys, floor, error);
             for check in &step.checks {
                 let coverage = match (check.passed, check.severity) {
@@ -60,7 +63,7 @@ pub fn of(run: &RunReport) -> Matrices<'_> {
                     (false, Severity::Soft) => Coverage::Warning,
                     (false, Severity::Hard) => Coverage::Failed,
                 };
-                mark(&mut matrices, &check.keys, floor, cell(&check.title, coverage));
+                mark(&mut matrices, &check.keys, floor, cell(&check.title, &check.field, coverage));
             }
         }
     }
