@@ -60,7 +60,10 @@ fn syntax_error(error: &ScanError, position: Position) -> Error {
     const REMEDIES: [(&str, &str); 6] = [
         ("tab", "indent with spaces"),
         ("invalid indentation", "indent each further line of a value deeper than its key"),
-        ("mapping values are not allowed", "check the indentation, and quote text that holds `: `"),
+        (
+            "mapping values are not allowed",
+            "check the indentation, put a plain space after each key, and quote text that holds `: `",
+        ),
         ("did not find expected key", "line the keys up, and quote text that holds punctuation"),
         ("while parsing a flow", "close the bracket, and quote any `${{ }}` inside it"),
         ("escape", "use single quotes, in which a backslash is only a backslash"),
