@@ -96,6 +96,26 @@
       <version>${edc.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.eclipse.edc</groupId>
+      <artifactId>control-plane-core</artifactId>
+      <version>${edc.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.edc</groupId>
+      <artifactId>contract-spi</artifactId>
+      <version>${edc.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.edc</groupId>
+      <artifactId>transfer-spi</artifactId>
+      <version>${edc.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.edc</groupId>
+      <artifactId>store-lib</artifactId>
+      <version>${edc.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.eclipse.jetty</groupId>
       <artifactId>jetty-server</artifactId>
       <version>12.0.21</version>
