@@ -8,6 +8,7 @@ use axum::body::{Body, HttpBody};
 use axum::http::StatusCode;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
+use testlab_contract::{foreign_json, json_size};
 
 /// How long a client may take to send its body.
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -107,26 +108,8 @@ impl Drop for Room {
 
 fn decode(bytes: &[u8], mut room: Room) -> Result<(Value, Room), Refusal> {
     let is_json = serde_json::from_slice::<&RawValue>(bytes).is_ok();
-    room.grow_to((2 * bytes.len()).saturating_add(if is_json { tree_bytes(bytes) } else { 0 }))?;
-    let parsed = is_json.then(|| serde_json::from_slice(bytes).ok()).flatten();
-    Ok((parsed.unwrap_or_else(|| String::from_utf8_lossy(bytes).into()), room))
-}
-
-/// About what valid JSON takes once it is parsed, besides its texts. For `[0,0,…]` that is fifty times its length.
-fn tree_bytes(json: &[u8]) -> usize {
-    const NODE: usize = size_of::<Value>() + 24;
-    let (mut total, mut in_text, mut escaped) = (0_usize, false, false);
-    for byte in json {
-        match byte {
-            _ if escaped => escaped = false,
-            b'\\' => escaped = true,
-            b'"' => in_text = !in_text,
-            _ if in_text => {}
-            b',' | b':' => total = total.saturating_add(NODE),
-            // A list or an object starts with room for four.
-            b'[' | b'{' => total = total.saturating_add(4 * NODE),
-            _ => {}
-        }
-    }
-    total
+    room.grow_to(bytes.len().saturating_add(if is_json { json_size::once_parsed(bytes) } else { bytes.len() }))?;
+    let text = String::from_utf8_lossy(bytes);
+    let parsed = is_json.then(|| foreign_json::parse(&text).ok()).flatten();
+    Ok((parsed.unwrap_or_else(|| text.into()), room))
 }

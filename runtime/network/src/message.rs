@@ -85,11 +85,15 @@ pub struct Exchange {
     pub outcome: Result<Reply, Failure>,
 }
 
+pub(crate) fn is_json(content_type: &str) -> bool {
+    content_type.starts_with("application/json")
+}
+
 /// JSON if the content type starts with `application/json` and the body parses; else text in the named charset.
 pub fn decode_body(content_type: Option<&str>, body: &[u8]) -> Value {
     let content_type = content_type.unwrap_or_default();
     // JSON is UTF-8 whatever its label says, and some servers label everything ISO-8859-1.
-    if content_type.starts_with("application/json")
+    if is_json(content_type)
         && let Ok(value) = foreign_json::parse(&UTF_8.decode(body).0)
     {
         return value;

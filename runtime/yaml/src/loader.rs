@@ -57,7 +57,8 @@ fn read(text: &str, padding: &Padding, limits: &Limits) -> Result<Result<Node, S
 
 /// The parser's words, and the remedy for the commonest slips.
 fn syntax_error(error: &ScanError, position: Position) -> Error {
-    const REMEDIES: [(&str, &str); 6] = [
+    const REMEDIES: [(&str, &str); 7] = [
+        ("recursion limit", "nest values less deeply than limits.yaml_depth"),
         ("tab", "indent with spaces"),
         ("invalid indentation", "indent each further line of a value deeper than its key"),
         (

@@ -5,6 +5,7 @@
 mod extension;
 mod failure;
 pub mod foreign_json;
+pub mod json_size;
 mod limits;
 pub mod secret_names;
 mod step;

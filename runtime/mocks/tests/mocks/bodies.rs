@@ -52,6 +52,14 @@ async fn a_body_counts_as_what_it_takes_once_parsed() {
 }
 
 #[tokio::test]
+async fn no_object_passes_for_a_number() {
+    let lab = Lab::of(MockHub::new(MIB as u64));
+    let run = lab.run("a", hook());
+    lab.post("/hook", r#"{"$serde_json::private::Number": "1"}"#).await;
+    assert!(next_call(&run).await.body.is_object());
+}
+
+#[tokio::test]
 async fn large_bodies_share_a_total_that_small_ones_are_outside_of() {
     let lab = Lab::of(MockHub::new(MIB as u64).with_total_body_bytes(MIB));
     let keeping = lab.run("a", Route { path: "/kept".to_owned(), ..hook() });

@@ -10,10 +10,11 @@ use flate2::read::{MultiGzDecoder, ZlibDecoder};
 use http::header::CONTENT_ENCODING;
 use reqwest::{RequestBuilder, Response};
 use serde_json::json;
-use testlab_contract::{Failure, code};
+use testlab_contract::{Failure, code, json_size};
 use tokio::time::timeout;
 
 use crate::Reply;
+use crate::message::is_json;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Bounds {
@@ -24,12 +25,20 @@ pub(crate) struct Bounds {
     pub body_bytes: u64,
 }
 
+impl Bounds {
+    /// Ordinary documents take about five times their length. Ones made of tiny values take fifty.
+    fn parsed_bytes(self) -> u64 {
+        self.body_bytes.saturating_mul(8)
+    }
+}
+
 /// Why there is no reply.
 enum Fault {
     Client(reqwest::Error),
     Silent,
     Endless,
     TooLarge,
+    TooLargeOnceParsed,
     Corrupt(std::io::Error),
 }
 
@@ -54,15 +63,17 @@ pub(crate) async fn receive(
             transport_failure(call, format!("it timed out, as the reply had not ended after {:?}", bounds.body_time))
         }
         Fault::Corrupt(error) => transport_failure(call, format!("the reply does not decompress ({error})")),
-        Fault::TooLarge => {
-            let limit = bounds.body_bytes;
-            Failure::sut(format!(
-                "the reply to {call} has more than {limit} bytes. Raise the setting `limits.reply_bytes`"
-            ))
-            .with_code(code::LIMIT_EXCEEDED)
-            .with_context(json!({"limit": "limits.reply_bytes", "value": limit}))
+        Fault::TooLarge => too_large(call, format!("has more than {} bytes", bounds.body_bytes), bounds),
+        Fault::TooLargeOnceParsed => {
+            too_large(call, format!("would take more than {} bytes once parsed", bounds.parsed_bytes()), bounds)
         }
     })
+}
+
+fn too_large(call: impl Display, size: String, bounds: Bounds) -> Failure {
+    Failure::sut(format!("the reply to {call} {size}. Raise the setting `limits.reply_bytes`"))
+        .with_code(code::LIMIT_EXCEEDED)
+        .with_context(json!({"limit": "limits.reply_bytes", "value": bounds.body_bytes}))
 }
 
 pub(crate) fn transport_failure(call: impl Display, reason: impl Display) -> Failure {
@@ -81,7 +92,12 @@ async fn exchange(request: RequestBuilder, url: &str, bounds: Bounds) -> Result<
     let headers = response.headers().iter();
     let headers =
         headers.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()));
-    Ok(Reply::new(response.status().as_u16(), headers.collect(), body.into(), url.to_owned(), started.elapsed()))
+    let reply =
+        Reply::new(response.status().as_u16(), headers.collect(), body.into(), url.to_owned(), started.elapsed());
+    if reply.header("content-type").is_some_and(is_json) && json_size::exceeds(&reply.body, bounds.parsed_bytes()) {
+        return Err(Fault::TooLargeOnceParsed);
+    }
+    Ok(reply)
 }
 
 async fn read_body(response: &mut Response, bounds: Bounds) -> Result<Vec<u8>, Fault> {

@@ -106,3 +106,15 @@ async fn a_folded_header_and_a_long_head_are_read() {
     let reply = limited_to(100).send(STEP, Request::get(server.url("/"))).await.unwrap();
     assert_eq!(reply.header("x-folded"), Some("a b"));
 }
+
+#[tokio::test]
+async fn json_is_also_bounded_by_what_it_takes_once_parsed() {
+    let zeros = format!("[{}0]", "0,".repeat(400));
+    let get = async |content_type: &'static str| {
+        let zeros = zeros.clone();
+        let server = Server::answering(move |_| reply(200, &[("Content-Type", content_type)], &zeros)).await;
+        limited_to(1000).send(STEP, Request::get(server.url("/"))).await
+    };
+    assert_eq!(get("text/plain").await.unwrap().body.len(), zeros.len());
+    assert!(failure(get("application/json").await, "LIMIT_EXCEEDED").message.contains("once parsed"));
+}

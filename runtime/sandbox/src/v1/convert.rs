@@ -100,7 +100,8 @@ impl mocks::Route {
         let responder = match &self.responder {
             mocks::Responder::Fixed(mocks::MockReply { headers, body, .. }) => {
                 let header_size = |(name, value): &(String, String)| 2 * size_of::<String>() + name.len() + value.len();
-                headers.iter().map(header_size).sum::<usize>() + crate::json::parsed_size(body)
+                headers.iter().map(header_size).sum::<usize>()
+                    + testlab_contract::json_size::once_parsed(body.as_bytes())
             }
             mocks::Responder::Computed(computed) => computed.tag.len(),
         };
