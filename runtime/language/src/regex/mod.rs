@@ -1,6 +1,7 @@
 //! Regular expressions in Python's dialect.
 
 mod clock;
+mod conditional;
 mod escape;
 mod translate;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use fancy_regex::{Regex, RegexBuilder};
 
 pub(crate) use self::clock::{is_match, untimed, within_time};
+pub(crate) use self::conditional::check_conditionals;
 use crate::cache::Cache;
 
 pub(crate) const TOO_COSTLY: &str = "the pattern backtracks too much on this text; simplify it, or start it with `^`";
@@ -37,6 +39,7 @@ pub(crate) fn compile(pattern: &str, ascii_text: bool) -> Result<Arc<Regex>, Str
 
 /// Compiles a pattern in the engine's own dialect.
 pub(crate) fn compile_as_written(pattern: &str) -> Result<Regex, String> {
+    check_conditionals(pattern)?;
     let built =
         RegexBuilder::new(pattern).backtrack_limit(BACKTRACK_LIMIT).delegate_size_limit(COMPILED_BYTES_LIMIT).build();
     built.map_err(|error| match error {

@@ -1,13 +1,15 @@
 //! Rewrites a schema so that the validator reads it as its author meant.
 
 use jsonschema::Draft;
+use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
 use super::dangling::{self, Dangling};
 use super::{draft3, fuel};
+use crate::regex;
 
-/// Their values are no schemas.
-const DATA_KEYWORDS: [&str; 6] = ["const", "enum", "default", "examples", "dependentRequired", "$vocabulary"];
+/// Their values are no schemas, and a change to them would change the verdict.
+const DATA_KEYWORDS: [&str; 4] = ["const", "enum", "dependentRequired", "$vocabulary"];
 /// Their values map names to schemas.
 const MAP_KEYWORDS: [&str; 6] =
     ["properties", "patternProperties", "dependencies", "dependentSchemas", "definitions", "$defs"];
@@ -27,6 +29,14 @@ pub(super) fn prepared(mut schema: Value, outer: Draft, dangling: &[Dangling]) -
     }
     let points_into_dependencies = schema.to_string().contains("/dependencies");
     each_subschema(&mut schema, outer, &|keywords, draft| {
+        // The validator compiles these patterns itself.
+        if let Some(Value::Object(schemas)) = keywords.get("patternProperties") {
+            schemas.keys().try_for_each(|pattern| regex::check_conditionals(pattern))?;
+        }
+        ["$ref", "$dynamicRef", "$recursiveRef"]
+            .iter()
+            .filter_map(|keyword| keywords.get(*keyword)?.as_str())
+            .try_for_each(check_target)?;
         let is_old = is_before_2019(draft);
         // It is no keyword since 2019-09, but the validator would still apply it.
         if !is_old && !points_into_dependencies {
@@ -42,7 +52,8 @@ pub(super) fn prepared(mut schema: Value, outer: Draft, dangling: &[Dangling]) -
         }
         dangling::defer(keywords, draft, dangling);
         fuel::install(keywords);
-    });
+        Ok(())
+    })?;
     Ok(schema)
 }
 
@@ -55,18 +66,41 @@ pub(super) fn is_before_2019(draft: Draft) -> bool {
 }
 
 /// Innermost first, and also under unknown keywords, which a `$ref` may point into.
-fn each_subschema(schema: &mut Value, outer: Draft, change: &impl Fn(&mut Map<String, Value>, Draft)) {
+fn each_subschema(
+    schema: &mut Value,
+    outer: Draft,
+    change: &impl Fn(&mut Map<String, Value>, Draft) -> Result<(), String>,
+) -> Result<(), String> {
     let draft = draft_of(schema, outer);
-    let Some(keywords) = schema.as_object_mut() else { return };
     let visit = |subschema: &mut Value| each_subschema(subschema, draft, change);
+    let keywords = match schema {
+        Value::Object(keywords) => keywords,
+        Value::Array(schemas) => return schemas.iter_mut().try_for_each(visit),
+        _ => return Ok(()),
+    };
     for (keyword, argument) in keywords.iter_mut().filter(|(keyword, _)| !DATA_KEYWORDS.contains(&keyword.as_str())) {
         match argument {
-            Value::Object(schemas) if MAP_KEYWORDS.contains(&keyword.as_str()) => schemas.values_mut().for_each(visit),
-            Value::Array(schemas) => schemas.iter_mut().for_each(visit),
-            _ => visit(argument),
+            Value::Object(schemas) if MAP_KEYWORDS.contains(&keyword.as_str()) => {
+                schemas.values_mut().try_for_each(visit)?
+            }
+            _ => visit(argument)?,
         }
     }
-    change(keywords, draft);
+    change(keywords, draft)
+}
+
+/// Refuses a reference to a place that `each_subschema` passes over, where no limit would hold.
+fn check_target(reference: &str) -> Result<(), String> {
+    let pointer = percent_decode_str(reference.split_once('#').unwrap_or_default().1).decode_utf8_lossy();
+    let mut steps = pointer.split('/').skip(1);
+    while let Some(step) = steps.next() {
+        if DATA_KEYWORDS.contains(&step) || MAP_KEYWORDS.contains(&step) && steps.next().is_none() {
+            return Err(format!(
+                "`{reference}` points at the value of `{step}`, which is no schema; move the schema that is meant under `$defs`"
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// Percent-encodes what no URI may hold, such as a space or `ö`. Brackets stay only around a host's address.

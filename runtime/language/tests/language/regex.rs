@@ -44,6 +44,14 @@ fn a_pattern_that_python_refuses_matches_nothing() {
 }
 
 #[test]
+fn a_condition_on_a_missing_group_matches_nothing() {
+    for pattern in ["(?(1)|)", "(a)(?(2)b|)", "(?=(?(1)a|a))", "(?(0)a|a)", "(?(4000000000)a|a)"] {
+        assert!(!matches(pattern, "a"), "{pattern}");
+    }
+    assert!(matches("(?(2)x|a)((b))", "ab"));
+}
+
+#[test]
 fn a_surrogate_matches_nothing_and_ranges_leave_it_out() {
     let xml_text = r"^([\t\n\r -\ud7ff\ue000-\ufffd]|\ud800[\udc00-\udfff]|[\ud801-\udbfe][\udc00-\udfff])*$";
     for (pattern, matching, other) in [

@@ -192,6 +192,37 @@ fn classes_in_the_patterns_of_properties_are_unicode() {
 }
 
 #[test]
+fn a_condition_on_a_missing_group_makes_the_schema_invalid() {
+    for schema in [
+        json!({"properties": {"a": {"pattern": "(?(1)|)"}}}),
+        json!({"properties": {"a": {"pattern": r"\p{L}(?(<1>)|)|(?(1)|)"}}}),
+        json!({"allOf": [{"patternProperties": {"(?(1)|)": {}}}]}),
+        json!({"$ref": "#/default/0/0", "default": [[{"patternProperties": {"(?(1)|)": {}}}]]}),
+    ] {
+        let result = check(&Checker::new(Default::default()), &schema, json!({"a": "b"})).unwrap();
+        assert!(!result.passed && result.message.contains("the schema is not valid"), "{schema}: {result:?}");
+    }
+}
+
+#[test]
+fn a_reference_to_what_is_no_schema_makes_the_schema_invalid() {
+    let hidden = json!({"patternProperties": {"(?(1)|)": {}}});
+    for schema in [
+        json!({"$ref": "#/$defs/a/const", "$defs": {"a": {"const": hidden}}}),
+        json!({"$dynamicRef": "#/%65num/0", "enum": [hidden, {"a": "b"}]}),
+        json!({"$ref": "#/$defs", "$defs": hidden}),
+    ] {
+        let result = check(&Checker::new(Default::default()), &schema, json!({"a": "b"})).unwrap();
+        assert!(!result.passed && result.message.contains("which is no schema"), "{schema}: {result:?}");
+    }
+    let named_like_keywords = json!({
+        "items": {"$ref": "#/$defs/enum/properties/properties"},
+        "$defs": {"enum": {"properties": {"properties": {"type": "string", "default": {"a": 1}}}}},
+    });
+    assert!(passes(&named_like_keywords, json!(["a"])) && !passes(&named_like_keywords, json!([1])));
+}
+
+#[test]
 fn a_runaway_pattern_gives_no_verdict() {
     let schema = json!({"items": {"not": {"pattern": "(?=[^!]*!)a"}}});
     let outcome = check(&Checker::new(Default::default()), &schema, json!(["a".repeat(1_000_000)]));
