@@ -1,0 +1,1 @@
+"""The services that dataspace.py puts together."""
