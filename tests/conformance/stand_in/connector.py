@@ -104,7 +104,7 @@ class Connector:
             case "POST", "v3", "catalog", "request":
                 criteria = body.get("querySpec", {}).get("filterExpression", [])
                 return {"json": self.counterparty(body).catalog(body["protocol"], criteria)}
-            case "POST", "v3", "contractagreements", "retirements" if self.saturn:
+            case "POST", "v3", "contractagreements", "retirements":
                 return self.retire(body.get("edc:agreementId") or body["agreementId"])
             case "POST", "v3", store, "request" if store in STORES:
                 return {"json": self.query(store, body)}
@@ -156,6 +156,9 @@ class Connector:
                 self.read(transfer)
         rows = [row for row in self.store[store].values() if all_hold(criteria, row)]
         sort_field = spec.get("sortField", "")
+        # The real in-memory store looks for the field only when it has two assets to compare.
+        if store == "assets" and sort_field == "createdAt" and len(rows) > 1:
+            raise edc_error(400, "assets cannot be sorted by createdAt")
         rows.sort(key=lambda row: row.get(sort_field, 0), reverse=spec.get("sortOrder") == "DESC")
         return rows[spec.get("offset", 0) :][: spec.get("limit", 50)]
 
