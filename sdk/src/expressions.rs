@@ -16,7 +16,7 @@ pub fn extract<T: DeserializeOwned>(subject: &impl Serialize, path: &str) -> Res
     decode(&host::extract(&encode(subject), path)?, format_args!("The value at '{path}'"))
 }
 
-/// A value as it is spelled inside longer text.
+/// The text that a value becomes when a reference to it stands inside longer text.
 pub fn text(value: &(impl Serialize + ?Sized)) -> String {
     host::text(&encode(value))
 }

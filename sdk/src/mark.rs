@@ -35,7 +35,7 @@ pub fn variable(access: VariableUse) -> Mark {
     Mark(Parameter { variable: Some(access), ..Parameter::default() })
 }
 
-/// The output is another spelling of the parameter, and is masked whenever that holds a secret.
+/// The output is an encoding of the parameter, so it is masked whenever the parameter holds a secret.
 pub fn encoded_in_output() -> Mark {
     Mark(Parameter { encoded_in_output: true, ..Parameter::default() })
 }

@@ -80,7 +80,7 @@ fn list_variants(keywords: &mut Map<String, Value>) {
     }
 }
 
-/// A struct has no members but its fields. Maps, and structs that flatten a map or an enum, stay open.
+/// Forbids unknown members in a struct's schema. Maps, and structs that flatten a map or an enum, stay open.
 fn close(schema: &mut Schema) {
     let is_object = match schema.get("type") {
         Some(Value::Array(types)) => types.iter().any(|name| name == "object"),

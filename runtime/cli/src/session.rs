@@ -74,7 +74,7 @@ pub fn print_json(terminal: &Terminal, value: &impl Serialize) -> Result<()> {
     Ok(())
 }
 
-/// Text that may hold a TCK's words, with only its line ends left as control characters.
+/// Escapes the control characters in text that may come from a TCK, but keeps its line ends.
 pub fn escaped_lines(text: &str) -> String {
     text.lines().map(|line| escape(line) + "\n").collect()
 }

@@ -14,7 +14,7 @@ use testlab_contract::{foreign_json, json_size};
 const TIMEOUT: Duration = Duration::from_secs(30);
 /// The most that is read of a refused call, to show in the record.
 const REFUSED_BYTES: usize = 16 << 10;
-/// What each body may take outside the total, so that large ones cannot lock out ordinary calls.
+/// The bytes of each body that do not count against the total, so that large bodies cannot lock out ordinary calls.
 const FREE_BYTES: usize = 64 << 10;
 const LEAST_TOTAL_BYTES: usize = 256 << 20;
 
@@ -29,7 +29,7 @@ pub(crate) struct Bodies {
     taken: Arc<AtomicUsize>,
 }
 
-/// One body's part of the total, which it has until this is dropped.
+/// One body's share of the total. Dropping it gives the share back.
 #[derive(Debug)]
 pub(crate) struct Room {
     bodies: Bodies,
@@ -57,7 +57,7 @@ impl Bodies {
         decoded.unwrap_or_else(|_| Err((StatusCode::INTERNAL_SERVER_ERROR, "its body could not be read".to_owned())))
     }
 
-    /// The body of a call that is refused anyway, or null unless it is small.
+    /// Reads the body of a call that is refused anyway, for the record. Gives null unless the body is small.
     pub async fn glance(&self, method: &str, body: Body) -> Value {
         let small = Self { taken: Arc::default(), ..Self::new(self.max_bytes.min(REFUSED_BYTES)) };
         small.read(method, body).await.map(|(value, _)| value).unwrap_or_default()

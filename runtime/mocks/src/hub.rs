@@ -33,13 +33,14 @@ struct Family {
 }
 
 impl Family {
-    /// The lanes that have the mock, since a later one replaces an earlier; else the run itself if it does.
+    /// The lanes that have the mock, or the run if it has the mock and no lane does. Lanes come first because their
+    /// mocks are registered later, and so replace the run's.
     fn owners(&self, id: &RouteId) -> Vec<Arc<Run>> {
         let lanes: Vec<_> = self.lanes.values().filter(|lane| lane.mock(id).is_some()).cloned().collect();
         if lanes.is_empty() && self.run.mock(id).is_some() { vec![self.run.clone()] } else { lanes }
     }
 
-    /// Whom a call to no mock was meant for: the one lane that waits on its path, or else the run.
+    /// Who a call that matches no mock was meant for: the only lane that waits on its path, or else the run.
     fn meant(&self, path: &str) -> &Arc<Run> {
         let mut waiting = self.lanes.values().filter(|lane| lane.awaits_path(path));
         waiting.next().filter(|_| waiting.next().is_none()).unwrap_or(&self.run)
@@ -63,7 +64,7 @@ impl MockHub {
         RunMocks::open(self.clone(), run_id, origin)
     }
 
-    /// A router that takes every path for a mock's, to be the fallback of another.
+    /// A router that treats every path as a call to a mock. Use it as the fallback of another router.
     pub fn router(&self) -> Router {
         let hub = self.clone();
         Router::new().fallback(async move |request: Request| hub.handle(request).await)
@@ -110,7 +111,8 @@ impl MockHub {
     }
 
     pub(crate) fn insert_lane(&self, number: usize, lane: Arc<Run>) {
-        // What is replaced or removed may own a handle that takes this lock as it is dropped.
+        // Here and in `remove`, a run is dropped only after the lock is released: it may own a `RunMocks`, whose drop
+        // takes this lock.
         let replaced = self.runs.write().get_mut(&lane.id).and_then(|family| family.lanes.insert(number, lane));
         drop(replaced);
     }
@@ -134,7 +136,8 @@ fn strip_segment<T>(path: &mut String, prefix: &str, find: impl FnOnce(&str) -> 
     Some(found)
 }
 
-/// The one run that has a mock for a call with no prefix; of several, the one whose key the call carries.
+/// The run that a call without a `/runs/ID` prefix is for: the only one that has the mock or, if several do, the one
+/// whose key the call carries.
 fn implied_run(runs: &HashMap<String, Family>, call: &mut InboundCall) -> Result<Arc<Run>, Box<Encoded>> {
     if let Some(aliased) = call.path.strip_prefix("/testlab").filter(|rest| rest.starts_with("/callbacks/")) {
         call.path = aliased.to_owned();

@@ -45,7 +45,7 @@ impl Slot {
 }
 
 impl Listener {
-    /// For a refusal that is not the caller's fault, and so fails no wait.
+    /// Counts a refusal without failing any wait, for one that is not the caller's fault.
     pub fn count_refusal(&self, reason: &str) {
         self.slot.lock().count_refusal(reason);
     }

@@ -56,7 +56,7 @@ impl Encoded {
             Value::String(text) if !is_json => text.clone(),
             body => body.to_string(),
         };
-        // A server's API shares this origin, so a page that a TCK serves must not run as part of it.
+        // Mocks share their origin with the server's API, so a page that a TCK serves must not run with that origin.
         headers.append(CONTENT_SECURITY_POLICY, HeaderValue::from_static("sandbox"));
         Self { source: Arc::new(reply), status, headers, body: body.into() }
     }

@@ -28,7 +28,7 @@ pub struct RunMocks {
     hub: MockHub,
     run: Arc<Run>,
     base_url: String,
-    /// For a lane: the run's own mocks, which it has too unless it opens the same route, and their base URL.
+    /// For a lane: the run and its base URL. The lane can use the run's mocks, unless it registers the same route.
     inherited: Option<(Arc<Run>, String)>,
 }
 
@@ -235,8 +235,8 @@ impl Run {
         }
     }
 
-    /// Fails the open waits that a call to no mock was evidently meant for. Its path is evidence only if the call is
-    /// `surely_ours`.
+    /// Fails the open waits that `call`, which matches no mock, was evidently meant for. The evidence is this run's key
+    /// in the call or, if `surely_ours`, a path that a wait is on.
     pub fn refuse_stray(&self, call: &InboundCall, surely_ours: bool) {
         let called = RouteId::of(call);
         let is_keyed = self.is_keyed(call);

@@ -26,7 +26,7 @@ const MAX_CONNECTIONS: usize = 4096;
 const BACKLOG: u32 = 1024;
 /// The pause after a failed accept, which mostly means that the process is out of file descriptors.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
-/// A port that the system picks for IPv4 may be taken for IPv6.
+/// How many times to retry binding port 0, since the port that the system picks for IPv4 may be taken for IPv6.
 const PICKS: usize = 8;
 
 /// A bound port that is not served yet. Connections queue until it is.
@@ -57,7 +57,7 @@ impl Listeners {
         if host == Ipv4Addr::LOCALHOST || host == Ipv4Addr::UNSPECIFIED {
             match listen(SocketAddr::new(Ipv6Addr::LOCALHOST.into(), port)) {
                 Ok(socket) => sockets.push(socket),
-                // Whoever has it would get the calls to `localhost`, with their keys.
+                // The process that has this port on ::1 would get the calls to `localhost`, with their keys.
                 Err(error) if error.kind() == ErrorKind::AddrInUse => return Err(error),
                 // This host has no IPv6.
                 Err(_) => {}

@@ -24,9 +24,9 @@ pub struct Config<'a> {
 
 /// Where the run's mocks are. Both URLs end in the run's own path.
 pub struct OwnMocks {
-    /// As published.
+    /// The URL that callers are given.
     pub base_url: String,
-    /// On this host.
+    /// The URL of the same mocks on `localhost`.
     pub local_url: String,
 }
 

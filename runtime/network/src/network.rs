@@ -44,7 +44,8 @@ impl Network {
         self.policy.permit_relay(caller, url)
     }
 
-    /// Adds the origin of `url` to the target `dataplanes`, if the engine's connector is what `answered_by` names.
+    /// Adds the origin of `url` to the target `dataplanes`, but only if `answered_by`, the URL whose reply gave it, is
+    /// in the management API of the engine's connector.
     pub fn declare_dataplane(&self, url: &str, answered_by: &str) {
         self.policy.declare_dataplane(url, answered_by);
     }

@@ -44,7 +44,8 @@ impl Origin {
         }
     }
 
-    /// Whether both are spellings of one listener, as far as that shows without DNS. Used to close, never to open.
+    /// Whether both origins lead to the same host and port, as far as that shows without DNS. The match is loose, so
+    /// use it to deny access, never to grant it.
     pub fn is_same_listener(&self, other: &Self) -> bool {
         let same_host =
             self.name() == other.name() && self.ip().map(effective_address) == other.ip().map(effective_address);

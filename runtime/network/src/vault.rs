@@ -37,7 +37,7 @@ struct Sealed {
     credential: Credential,
     value: String,
     origin: Option<Origin>,
-    /// The setting `credential_release` keeps it for the connector steps.
+    /// Only the connector steps may send it, because the setting `credential_release` does not list its side.
     withheld: bool,
 }
 
@@ -90,7 +90,8 @@ impl Vault {
         self.insert(Sealed { credential, value: value.to_owned(), origin: Origin::parse(url), withheld: false })
     }
 
-    /// A TCK can choose these values, so they get its tier of the masker, which never hides a call's method or origin.
+    /// A handle for a service's credential. A TCK can choose the value, so it is masked as `Source::Declared`, which
+    /// never hides a call's method or origin.
     pub(crate) fn seal_for_service(&self, name: String, value: &str, origin: Option<Origin>) -> String {
         self.masker.add(value, Source::Declared);
         let credential = Credential { name, is_token: false };
@@ -143,7 +144,7 @@ impl Vault {
         Ok(sealed.value.clone())
     }
 
-    /// `value` without any echo of a credential, for a component that must not learn one.
+    /// `value` with every credential in it taken out, for a component that must not learn one.
     pub fn scrub<'v>(&self, value: &'v Value) -> Cow<'v, Value> {
         self.scrubber().and_then(|scrubber| scrubbed(&scrubber, value)).map_or(Cow::Borrowed(value), Cow::Owned)
     }
@@ -183,7 +184,7 @@ pub(crate) fn origin_mismatch(name: &str, allowed: Option<&Origin>, target: &Ori
         .with_context(json!({"credential": name, "allowed": allowed.as_slice(), "target": target.to_string()}))
 }
 
-/// `None` if there is no echo.
+/// The scrubbed text, or `None` if it holds no credential.
 fn scrubbed_text(scrubber: &Scrubber, text: &str) -> Option<String> {
     match scrubber.scrub_text(text) {
         // A short credential can occur among a handle's digits by chance.
@@ -192,7 +193,7 @@ fn scrubbed_text(scrubber: &Scrubber, text: &str) -> Option<String> {
     }
 }
 
-/// `None` if there is no echo, so that a large value is copied only when it must be.
+/// The scrubbed value, or `None` if it holds no credential, so that a large value is copied only when it must be.
 fn scrubbed(scrubber: &Scrubber, value: &Value) -> Option<Value> {
     match value {
         Value::String(text) => scrubbed_text(scrubber, text).map(Value::String),

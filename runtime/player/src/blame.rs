@@ -1,4 +1,4 @@
-//! How a test's steps ended, and so whose fault a missing return is.
+//! Tracks how a test's steps ended, in order to say whose fault a missing return is.
 
 use std::collections::HashMap;
 

@@ -72,7 +72,8 @@ impl Controller {
         true
     }
 
-    /// Whoever hears of `first` and then steers the run has that recorded too.
+    /// Attaches the recorder and emits `first` under one lock, so that a pause or cancel made in response to `first` is
+    /// recorded too.
     pub(crate) fn start_reporting(&self, recorder: &Recorder, first: Event) {
         self.recorder.lock().insert(recorder.clone()).emit(first);
     }
@@ -101,7 +102,7 @@ impl Controller {
 }
 
 impl Stop {
-    /// How a step that it interrupts ends.
+    /// The failure of a step that this stop interrupts.
     pub fn failure(&self) -> Failure {
         match self {
             Stop::Cancelled => cancelled("the run was cancelled during this step"),

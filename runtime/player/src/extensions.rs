@@ -22,7 +22,7 @@ pub struct Program {
 pub struct Extension {
     pub entry: Arc<Entry>,
     pub component: Component,
-    /// What it asks for. A built-in component has its steps' declared needs instead.
+    /// The access that it asks for. A built-in component gets the needs that its steps declare instead.
     pub allow: Allow,
 }
 

@@ -34,20 +34,20 @@ pub(crate) struct Frame {
 pub(crate) struct Scope {
     pub store: Arc<Mutex<Store>>,
     pub overlay: Overlay,
-    /// It serves one call to a mock, with a private copy of the store.
+    /// The step is answering one call to a mock, and `store` is a private copy.
     pub answering: bool,
     history: Arc<Mutex<History>>,
 }
 
 pub(crate) struct Gathered {
-    /// The wrapper that made it, from the outside in; the step itself comes after its wrappers.
+    /// The layer that made the check: a wrapper's position from the outside in, with the step itself last.
     pub layer: usize,
     /// The list of nested steps that it came from.
     pub list: Option<usize>,
     pub check: Check,
 }
 
-/// A step's position in the plan, which guests outlive any borrow of.
+/// A step's position in the plan. A frame holds indices because guests outlive any borrow of the plan.
 #[derive(Clone)]
 struct Place {
     test: usize,
@@ -145,7 +145,8 @@ impl Frame {
 
 fn describe(step: &Step, place: StepRef) -> Arc<StepRef> {
     let mut about = step.describe(place);
-    // A reply's tokens are known as secrets only once the guest has sealed them.
+    // The tokens in a reply become known as secrets only when the guest seals them, so the recorder must hold back this
+    // step's activity.
     about.reveals_secrets_late |= step.contract().is_some_and(|contract| contract.needs.contains(&Need::Credentials));
     Arc::new(about)
 }

@@ -33,7 +33,8 @@ pub(crate) fn mask_secrets(plan: &Plan, inputs: &Inputs, masker: &Masker) {
     literals.filter(|value| !has_references(value)).for_each(|value| masker.add_value(value, Source::Declared));
     let uses = SecretUses::find(plan, inputs);
     uses.declared.into_iter().for_each(|name| masker.add_value(&inputs[name], Source::Declared));
-    // As the step would that has it under such a name.
+    // A step will write these inputs under a secret name. Learning them under such a name now masks them by the same
+    // rules that would apply at that step.
     uses.named.into_iter().for_each(|name| masker.learn(&json!({"secret": inputs[name]})));
 }
 

@@ -17,7 +17,7 @@ pub(crate) struct Parameters {
 }
 
 impl Parameters {
-    /// Resolves references, and teaches the masker the secret parameters either way.
+    /// Resolves references. The masker learns the secret literals first, so they are masked even if resolving fails.
     pub fn resolve(frame: &Frame) -> Result<Self, Failure> {
         let (step, masker) = (frame.step(), &frame.context().masker);
         mask_secret_literals(step, masker);
@@ -96,7 +96,8 @@ fn refuse_misplaced_handles(
     Ok(())
 }
 
-/// The record shows nested steps as written, and a step too if it is skipped or does not resolve.
+/// Teaches the masker the secret parameters that are written as literals. The record shows `with` as written for nested
+/// steps, and for a step that is skipped or does not resolve.
 pub(crate) fn mask_secret_literals(step: &Step, masker: &Masker) {
     let written = step.contract().into_iter().flat_map(|contract| secrets(contract, &step.with));
     written.filter(|value| !has_references(value)).for_each(|value| masker.add_value(value, Source::Declared));

@@ -15,7 +15,7 @@ use crate::step;
 /// How long a stopped run waits for a request that is under way: its reply may name what teardown must remove.
 const GRACE: Duration = Duration::from_secs(3);
 
-/// Whether the test ran and passed.
+/// Plays one test, and says whether it ran and passed.
 pub(crate) async fn play(lane: Arc<Lane>, test: Selected) -> bool {
     let context = &lane.context;
     if test.info.skipped || context.is_stopping() {
@@ -78,7 +78,7 @@ impl Playing<'_> {
         stop.failure()
     }
 
-    /// Runs every step. Once the run is stopping, those that are left get `default_timeout_s` in all.
+    /// Runs every teardown step. Once the run is stopping, the remaining steps share one `default_timeout_s`.
     async fn tear_down(&self) {
         let context = &self.lane.context;
         self.lane.until_held_is(false).await;

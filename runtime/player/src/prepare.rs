@@ -111,7 +111,8 @@ impl Preparation<'_> {
         Ok(bindings)
     }
 
-    /// Whether anything in the run is held to what the operator supplied or allowed.
+    /// Whether the network is strict or any component is not built in. Either limits some requests to the addresses
+    /// that the operator supplied or allowed.
     fn is_confined(&self) -> bool {
         network_mode(&self.platform.settings, &self.program.plan) == NetworkMode::Strict
             || self.program.extensions.iter().any(|extension| !extension.entry.is_built_in())

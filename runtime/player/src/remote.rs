@@ -8,8 +8,9 @@ use crate::Refusal;
 
 const MANAGEMENT_URL: &str = "management_url";
 
-/// A binding's addresses count as the operator's. So an input may move one only to an origin that the setting `allow`
-/// lists, and may not touch a management API, whose place decides what other steps are kept out of.
+/// Refuses a client's inputs that would redirect a binding. The network trusts a binding's addresses as the operator's,
+/// so an input may change one only to an origin that the setting `allow` lists. It may neither move a management API
+/// nor point at one, because that API's URL decides which paths are closed to other steps.
 pub(crate) fn check_binding_addresses(settings: &Settings, inputs: &Inputs) -> Result<(), Refusal> {
     let configured = Bindings::resolve(settings, &Inputs::new(), &Requirements::default())?;
     let management: Vec<_> = configured.iter().filter_map(|binding| origin(binding.field(MANAGEMENT_URL)?)).collect();

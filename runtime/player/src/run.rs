@@ -29,7 +29,7 @@ pub struct Platform {
     pub transport: Arc<Transport>,
 }
 
-/// Start from `RunOptions::default()`, which has a new run id.
+/// The options of one run. Start from `RunOptions::default()`, which has a new run id.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct RunOptions {
@@ -37,7 +37,7 @@ pub struct RunOptions {
     pub run_id: String,
     /// The run variables, `skip_tests` and bindings among them.
     pub inputs: Inputs,
-    /// The inputs are a server's client's, not the operator's: an address in them allows nothing.
+    /// The inputs come from a client of the server, not from the operator, so a URL in them grants no network access.
     pub inputs_are_remote: bool,
     /// The file names or ids of the only tests to run, which makes the run partial. Empty means all.
     pub only: Vec<String>,
@@ -152,7 +152,7 @@ impl Run {
         }
     }
 
-    /// Runs the tests. Playing a run approves it. Put a listener that keeps the record first.
+    /// Runs the tests, which counts as approving the run. The listener that keeps the record should come first.
     pub async fn play(self, listeners: Vec<Box<dyn Listener>>) -> Arc<RunResult> {
         let recorder = Recorder::new(Arc::clone(&self.masker), listeners);
         let controller = self.options.controller.clone();
@@ -207,7 +207,8 @@ impl Context {
         self.controller().reason_to_stop().is_some()
     }
 
-    /// Compiling must not count against a step's time. A component that does not load fails the steps that use it.
+    /// Loads the components in advance, so that compiling does not count against a step's time. Errors are ignored
+    /// here: a component that does not load fails the steps that use it.
     async fn load_components(&self) {
         let loads = self.participants.values().map(|participant| participant.extension.component.load());
         tokio::select! {

@@ -22,7 +22,8 @@ struct Service {
 }
 
 impl Services {
-    /// Stores each service under its names, and gives what the network needs to add their credentials.
+    /// Stores each service under its names. Also gives the form of the services that the network needs in order to add
+    /// their credentials to requests.
     pub fn resolve(declared: &[plan::Service], store: &mut Store) -> Result<(Self, Vec<network::Service>), Refusal> {
         let (mut services, mut reachable) = (Self::default(), Vec::new());
         for service in declared {
@@ -50,7 +51,8 @@ impl Services {
         Ok((services, reachable))
     }
 
-    /// The service that a parameter names. Of an object only the name is read, so a test cannot make one up.
+    /// The service that a parameter names. If the value is an object, only its `name` is read, so that a test cannot
+    /// make up a service.
     pub fn named(&self, parameter: &str, value: &Value, classes: &[ServiceClass]) -> Result<Value, Failure> {
         let name = value.as_str().or(value["name"].as_str()).unwrap_or_default();
         let Some(service) = self.services.iter().find(|service| service.name == name) else {

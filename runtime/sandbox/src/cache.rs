@@ -1,7 +1,7 @@
 //! Compiled code and descriptions on disk. Every error here is a miss: the cache only ever saves time.
 //!
-//! An entry is its content followed by a checksum of its name and content. The checksum finds damage. What keeps other
-//! people's code out is that the folder and the entry must belong to this user and be closed to everyone else.
+//! An entry is its content followed by a checksum of its name and content. The checksum only detects damage. Other
+//! users cannot plant code, because the folder and the entry must belong to this user and be closed to everyone else.
 
 use std::fs::{self, DirBuilder, File, Metadata};
 use std::io::{self, Read, Write};
@@ -71,7 +71,7 @@ impl Cache {
         for (file, path) in files {
             total = total.saturating_add(file.len());
             if total > self.max_bytes {
-                // Another process may have been first.
+                // Another process may have removed it already.
                 let _ = fs::remove_file(path);
             }
         }

@@ -58,7 +58,7 @@ impl CompileHelper {
         match status.code() {
             Some(0) => Ok(output),
             Some(code) if code == i32::from(INVALID) => Err(component.unloadable(String::from_utf8_lossy(&output))),
-            // A refused allocation aborts the compiler, or makes it panic where it starts a thread.
+            // When an allocation is refused, the compiler aborts, or panics if it was starting a thread.
             None | Some(PANICKED) => {
                 let limit = limits.compile_memory_bytes;
                 let complaint =
@@ -72,7 +72,7 @@ impl CompileHelper {
     /// `None` if the time ran out.
     fn run(&self, component: &Component) -> io::Result<Option<(ExitStatus, Vec<u8>)>> {
         let mut command = Command::new(&self.program);
-        // In a group of its own it survives Ctrl-C, after which teardown may still need the component.
+        // A separate process group lets the compiler survive Ctrl-C, since teardown may still need the component.
         command.args(&self.args).process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn()?;
         let output = exchange(&mut child, component);
@@ -84,7 +84,8 @@ impl CompileHelper {
     }
 }
 
-/// Also returns the child's stdin, which must stay open for as long as the child is wanted.
+/// Sends the component to the child and reads its output; `None` on a timeout. It also returns the child's stdin,
+/// because the child exits as soon as that closes.
 fn exchange(child: &mut Child, component: &Component) -> io::Result<Option<(Vec<u8>, ChildStdin)>> {
     let (mut stdin, mut stdout) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
     let bytes = component.bytes().clone();
@@ -99,7 +100,7 @@ fn exchange(child: &mut Child, component: &Component) -> io::Result<Option<(Vec<
     receiver.recv_timeout(seconds(component.limits().compile_s)).ok().transpose()
 }
 
-/// The whole of the process that a [`CompileHelper`] starts.
+/// The `main` of the process that a [`CompileHelper`] starts.
 pub fn compile_helper_main() -> ExitCode {
     serve().unwrap_or_else(|error| {
         eprintln!("This command compiles components for testlab itself: {error}");
@@ -113,7 +114,7 @@ fn serve() -> io::Result<ExitCode> {
     let [memory_limit, length] = header.map(u64::from_le_bytes);
     let mut bytes = Vec::new();
     io::stdin().take(length).read_to_end(&mut bytes)?;
-    // The pipe closes when the parent is gone, however it went.
+    // Exit when stdin closes, which happens however the parent ends.
     thread::Builder::new().spawn(|| {
         let _ = io::stdin().read(&mut [0]);
         std::process::exit(1)

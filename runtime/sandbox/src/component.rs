@@ -85,8 +85,8 @@ impl Component {
         }
     }
 
-    /// Compiles the component, or reads it from the cache. Every call does so itself; await this first to keep that
-    /// time out of a timeout of your own.
+    /// Compiles the component, or reads it from the cache. Calling an export also loads the component, so await this
+    /// first only to keep the loading out of your timeout.
     pub async fn load(&self) -> Result<(), Failure> {
         self.program().await.map(drop)
     }
@@ -120,7 +120,8 @@ impl Component {
         self.0.program.wait().await.as_ref().map_err(Failure::clone)
     }
 
-    /// The thread belongs to no runtime, so a cancelled caller loses no work and an exiting one waits for none.
+    /// Loads on a thread outside any runtime, so that cancelling a caller loses no work, and a runtime that shuts down
+    /// does not wait for it.
     fn start_loading(&self) {
         let this = self.clone();
         let load = move || {

@@ -1,4 +1,5 @@
-//! What passes between guests and their host, in a form that no WIT version owns. The WIT package documents the fields.
+//! The types that pass between guests and their host, independent of any WIT version. The WIT package documents the
+//! fields.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -186,7 +187,7 @@ pub enum Output {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
     pub output: Output,
-    /// The guest's word: the step may have made no such call.
+    /// The number of the call that checks should see. It is unchecked: the step may have made no such call.
     pub call: Option<u32>,
     /// Only ever set by a built-in component.
     pub status: Option<u16>,

@@ -6,8 +6,8 @@ use rustix::process::{Resource, getrlimit};
 use wasmtime::Engine;
 
 const GUEST_STACK_BYTES: usize = 512 << 10;
-/// Host calls run on what the guest leaves of this. A guest that they start gets a stack of its own, so the depth of
-/// nesting does not add up.
+/// Host calls run on the part of this stack that the guest has not used. A guest that a host call starts gets a new
+/// stack, so nested guests do not use this one up.
 const FIBER_STACK_BYTES: usize = 4 << 20;
 
 pub(crate) fn new() -> wasmtime::Result<Engine> {

@@ -9,7 +9,8 @@ use crate::data::{
     StepResult,
 };
 
-/// Serves the imports of one invocation. What an implementation leaves out is denied; trace entries are dropped.
+/// Serves the imports of one invocation. By default a method denies the call, or drops the entry if it is for the
+/// trace.
 ///
 /// A method may run another guest. The guest sees a method's failure if its import can fail, and is ended otherwise.
 /// Text from the guest arrives as it was written: escaping it is the host's work.
@@ -55,12 +56,12 @@ pub trait Host: Send + Sync {
         unavailable("state")
     }
 
-    /// State outlives the invocation, so `limits.state_bytes` is the host's to enforce.
+    /// The implementation must enforce `limits.state_bytes`, because state outlives the invocation.
     fn set_state(&self, _key: String, _value: Option<String>) -> Result<(), Failure> {
         unavailable("state")
     }
 
-    /// Only the host knows the depth, so `limits.nesting` is its to enforce.
+    /// The implementation must enforce `limits.nesting`, because the sandbox does not know the depth.
     async fn run_nested(&self, _parameter: &str, _position: u32, _each: Option<Each>) -> Result<Arc<Value>, Failure> {
         unavailable("nested")
     }

@@ -95,7 +95,7 @@ impl Lines {
 impl Drop for Lines {
     fn drop(&mut self) {
         if !self.unfinished.is_empty() {
-            // The guest is gone, so there is nothing left to stop.
+            // An error here would only end the guest, which is already gone.
             let _ = self.finish_line();
         }
     }

@@ -22,7 +22,8 @@ pub(crate) struct Access {
     token: Option<String>,
     is_generated: bool,
     allowed_hosts: Vec<String>,
-    /// Beyond loopback the server cannot know its own names, and the token keeps a rebound page out.
+    /// Whether `Host` is checked, against DNS rebinding. Beyond loopback the server knows its names only from
+    /// `allowed_hosts`; without them, the token keeps a rebound page out.
     checks_host: bool,
 }
 
@@ -47,7 +48,7 @@ impl Access {
         self.token.is_some()
     }
 
-    /// Keeps out the pages of other sites, also one whose name now resolves to this machine.
+    /// Refuses requests from the pages of other sites, including a site whose name was rebound to the server's address.
     fn check_site(&self, headers: &HeaderMap) -> Answer<()> {
         let host = headers.get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
         if self.checks_host && !host.as_ref().is_some_and(|host| is_loopback(host) || self.is_listed(host)) {
@@ -71,7 +72,7 @@ impl Access {
         self.is_listed_exactly(host) || self.allowed_hosts.iter().any(|name| name.eq_ignore_ascii_case(host.host()))
     }
 
-    /// Another port of a listed host is another origin.
+    /// Whether `allowed_hosts` lists this very host and port. Another port of a listed host is another origin.
     fn is_listed_exactly(&self, authority: &Authority) -> bool {
         self.allowed_hosts.iter().any(|name| authority == name)
     }

@@ -1,7 +1,7 @@
 //! The HTTP API, durable jobs and the web page.
 //!
 //! `routes` turns requests into calls of `packages` and `jobs`, which keep their records in `store`. `access` decides
-//! who may make them. A path that no route has is a mock's.
+//! who may make them. A request that matches no route goes to the mocks.
 
 mod access;
 mod error;
@@ -24,7 +24,7 @@ use serde_json::value::{RawValue, to_raw_value};
 pub use error::Error;
 pub use server::Server;
 
-/// To the microsecond, as the times of a run's records are.
+/// The current time, cut to microseconds like the times in a run's records.
 fn now() -> Timestamp {
     Timestamp::from_microsecond(Timestamp::now().as_microsecond()).unwrap_or_default()
 }

@@ -68,7 +68,7 @@ impl Server {
         text
     }
 
-    /// For a run that is no job, and wants its mocks on this port.
+    /// The server's mock hub and port, for a run that is not one of its jobs but serves its mocks here.
     pub fn mocks(&self) -> SharedMocks {
         self.mocks.clone()
     }
@@ -96,7 +96,8 @@ fn is_localhost(address: IpAddr) -> bool {
     address.is_unspecified() || address == Ipv4Addr::LOCALHOST || address == Ipv6Addr::LOCALHOST
 }
 
-/// Each job has a trace, a transcript and its connections open, and the usual soft limit is 1024.
+/// Raises the limit on open files. Each job has a trace, a transcript and its connections open, and the usual soft
+/// limit is 1024.
 fn allow_many_files() {
     let limit = getrlimit(Resource::Nofile);
     // Where this is refused, a job that runs out of files fails and says so.

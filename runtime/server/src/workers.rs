@@ -13,7 +13,7 @@ impl Workers {
     }
 
     pub async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {
-        // The place goes with the work, which carries on even if its caller hangs up.
+        // The permit moves into the task, because the work carries on even if its caller hangs up.
         let place = Arc::clone(&self.0).acquire_owned().await;
         let done = tokio::task::spawn_blocking(move || {
             let _place = place;

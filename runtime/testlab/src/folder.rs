@@ -9,7 +9,7 @@ use testlab_compiler::Sources;
 use testlab_contract::Limits;
 
 pub(crate) struct Folder {
-    /// With no symbolic link in it.
+    /// A canonical path, with no symbolic link in it.
     pub root: PathBuf,
     pub limits: Limits,
 }

@@ -15,7 +15,7 @@ use crate::extensions::Extensions;
 use crate::folder::{Folder, read_bounded};
 use crate::{Error, Lab, Tck};
 
-/// Start from `LoadOptions::default()`.
+/// How to load a TCK. Start from `LoadOptions::default()`.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct LoadOptions {
@@ -138,7 +138,8 @@ impl Lab {
         }
     }
 
-    /// A package's record gives the contract, so that the host enforces what an auditor was shown.
+    /// Adds a component that the TCK ships. In a package, its contract comes from the package's record and not from
+    /// `describe`, so that the host enforces what an auditor was shown.
     fn add_shipped(
         &self,
         extensions: &mut Extensions,

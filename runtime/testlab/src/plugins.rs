@@ -31,8 +31,8 @@ pub struct Plugin {
 }
 
 impl Lab {
-    /// The built-in extensions, those that `tck` ships, and the installed ones. With `check`, each is loaded and held
-    /// against its contracts.
+    /// The built-in extensions, those that `tck` ships, and the installed ones. With `check`, each is loaded and
+    /// checked for the exports that its contracts need.
     pub async fn plugins(&self, tck: Option<&Tck>, check: bool) -> Vec<Plugin> {
         let mut extensions = Extensions::clone(&self.built_ins);
         let mut unusable = Vec::new();

@@ -27,7 +27,7 @@ impl Lab {
         let is_installed = self.installed_names().iter().any(|installed| installed == name);
         let namesake = is_installed.then(|| self.add_installed(&mut Extensions::default(), name));
         let namesake = namesake.transpose().map_err(Error::Refused)?;
-        // Installed extensions come after shipped ones in a TCK's list.
+        // Reversed so that installed extensions win: a TCK lists them after the shipped ones.
         let enabled = tck.iter().flat_map(|tck| tck.program.extensions.iter().rev());
         let offers =
             |extension: &&Extension| extension.entry.contract().reports.iter().any(|report| report.name == name);

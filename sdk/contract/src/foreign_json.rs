@@ -3,11 +3,12 @@
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Deserializer, Value};
 
-/// The parser takes an object that starts with one of these keys for a number, or for the JSON in its member.
+/// `serde_json` reads an object whose first key is one of these as a number or as raw JSON, not as an object.
 const RESERVED_KEYS: [&str; 2] = ["$serde_json::private::Number", "$serde_json::private::RawValue"];
-/// Leaves room under the parser's 128 levels for whatever carries the value.
+/// The deepest nesting that is kept. The parser allows 128 levels, which leaves room for documents around the value.
 const DEEPEST: usize = 100;
-/// Python writes these, and YAML's `.nan` and `.inf` are read in the same way.
+/// Constants that Python writes though JSON lacks them, each with its replacement. YAML's `.nan` and `.inf` are read as
+/// the same values.
 const CONSTANTS: [(&str, &str); 2] = [("NaN", "\"nan\""), ("Infinity", "1e999")];
 
 /// Parses `text`, and does not give up a whole document for one odd part.
@@ -23,7 +24,7 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
     serde_json::from_str(&mended(text)?)
 }
 
-/// Any of its letters may be written as an escape.
+/// A quick test that errs towards true, since any letter of a reserved key may be written as a `\u` escape.
 fn may_have_reserved_key(text: &str) -> bool {
     text.contains("\"\\u0024") || (text.contains("\"$") && (text.contains("$serde_json") || text.contains("\\u00")))
 }
@@ -43,7 +44,7 @@ fn mended(mut rest: &str) -> serde_json::Result<String> {
                 }
             }
             (b'[' | b'{', _) if depth == DEEPEST => out += &Value::from(take_value(&mut rest)?).to_string(),
-            // No stray digit may join the number, on either side.
+            // The check and the trailing space keep neighbouring digits from becoming part of `1e999`.
             (_, Some((value, after))) if !out.ends_with(|letter: char| letter.is_ascii_digit() || letter == '.') => {
                 out.extend([value, " "]);
                 rest = after;
@@ -62,7 +63,8 @@ fn mended(mut rest: &str) -> serde_json::Result<String> {
     Ok(out + rest)
 }
 
-/// The text of the value that `rest` starts with. Skipping a value minds neither its depth nor its surrogates.
+/// Takes the text of the first value off `rest`. The parser only skips the value, so neither deep nesting nor half a
+/// surrogate pair is an error.
 fn take_value<'t>(rest: &mut &'t str) -> serde_json::Result<&'t str> {
     let mut values = Deserializer::from_str(rest).into_iter::<IgnoredAny>();
     values.next().transpose()?;

@@ -1,4 +1,5 @@
-//! Which names of members, parameters and headers announce a secret. What the host masks and a step seals must agree.
+//! Decides which names of members, parameters and headers mark a secret. The host and steps share it, because what the
+//! host masks and what a step seals must agree.
 
 const QUESTIONS: [&str; 6] = ["has", "is", "use", "uses", "require", "requires"];
 const WHOLE_NAMES: [&str; 8] = ["authcode", "authkey", "bearer", "codeverifier", "cookie", "jwt", "pwd", "setcookie"];
@@ -47,7 +48,8 @@ pub fn is_secret_name(name: &str) -> bool {
     announces_secret(name, true)
 }
 
-/// A bare `assertion` holds a credential only as text: as an object it is a check.
+/// Whether a value under `name` is a secret. A bare `assertion` is one only if it `holds_text`: as an object it is a
+/// check.
 pub fn announces_secret(name: &str, holds_text: bool) -> bool {
     if !has_the_letters(name) {
         return false;
@@ -62,7 +64,7 @@ pub fn announces_secret(name: &str, holds_text: bool) -> bool {
         || (PARTS.iter().any(|part| word.contains(part)) && !DESCRIPTIONS.iter().any(|end| word.ends_with(end)))
 }
 
-/// More names are secret in HTTP headers.
+/// Whether an HTTP header is secret by its name. More names count as secret in headers than elsewhere.
 pub fn announces_secret_header(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     !PUBLIC_HEADERS.contains(&lower.as_str())
@@ -83,7 +85,8 @@ fn is_question(name: &str) -> bool {
     rests.any(|rest| rest.starts_with(|next: char| matches!(next, '_' | '-' | 'A'..='Z')))
 }
 
-/// Rules out nearly every key of a large document without a search: a name must have all the letters of some word.
+/// Whether `name` has all the letters of some secret word. This rules out nearly every key of a large document without
+/// a substring search.
 fn has_the_letters(name: &str) -> bool {
     const WHOLE_NAME_LETTERS: [u32; WHOLE_NAMES.len()] = letters_of_each(WHOLE_NAMES);
     const PART_LETTERS: [u32; PARTS.len()] = letters_of_each(PARTS);

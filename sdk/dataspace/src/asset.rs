@@ -130,7 +130,8 @@ fn reference(value: &Value) -> Value {
     jsonld::iri(value).map_or_else(|| value.clone(), |iri| json!({"@id": iri}))
 }
 
-/// Such a context could make the connector read properties as a data address, past the network policy.
+/// Whether the context redefines `properties` or `privateProperties`. That could make the connector read properties as
+/// a data address, which the network policy would not have checked.
 fn redefines_properties(context: &Value) -> bool {
     match context {
         Value::Array(items) => items.iter().any(redefines_properties),

@@ -36,7 +36,7 @@ pub fn id_or_variable(given: Option<String>, name: &str) -> Result<String> {
     id_in(&or_variable(given.map(Value::from), name, name)?, name)
 }
 
-/// The id that `value` is, or that an object has under `name` or `@id`. Null is the empty id.
+/// The id in `value`: the value itself or, for an object, its member `name` or `@id`. Null gives an empty id.
 pub fn id_in(value: &Value, name: &str) -> Result<String> {
     match value.get(name).or_else(|| value.get("@id")).unwrap_or(value) {
         Value::Null => Ok(String::new()),

@@ -1,4 +1,4 @@
-//! A provider's catalog, its datasets and their offers, in the spelling of either release.
+//! A provider's catalog, its datasets and their offers, as either release writes them.
 
 use testlab_sdk::prelude::*;
 

@@ -106,7 +106,7 @@ impl Connector {
     /// A connector that the TCK declares. The host adds its credentials.
     pub fn of_service(service: &Service<class::Connector>) -> Result<Self> {
         let url = service.management_url.as_ref().unwrap_or(&service.base_url).trim_end_matches('/');
-        // Either would cut off the paths that follow, and so aim the calls anywhere in a management API.
+        // A query or fragment would swallow the paths that are appended, so calls could go anywhere in the API.
         if url.contains(['?', '#']) {
             let name = &service.name;
             return Err(Failure::authoring(format!("the URL of service `{name}` has a query or fragment; remove it")));

@@ -26,7 +26,7 @@ pub struct CounterpartyChoice {
 }
 
 impl CounterpartyChoice {
-    /// What the test wrote, with the system under test for the rest.
+    /// The counterparty that the test wrote. Its address and id each default to those of the system under test.
     pub fn resolve(&self) -> Result<Counterparty> {
         Counterparty::or_sut(&self.counter_party_address, &self.counter_party_id)
     }
@@ -45,7 +45,7 @@ impl Counterparty {
         Ok(Self { id, address, protocol: None })
     }
 
-    /// Adds the members that direct the request `body` here, if the run may reach this address.
+    /// Addresses the request `body` to this counterparty. Fails if the run may not reach its address.
     pub(crate) fn direct(&self, mut body: Value, through: &Connector) -> Result<Value> {
         http::permit_relay(&self.address)?;
         body["counterPartyAddress"] = json!(self.address);

@@ -34,7 +34,7 @@ pub struct DataPlaneChoice {
 }
 
 impl DataPlaneChoice {
-    /// What the test wrote, with what earlier steps output for the rest.
+    /// The data plane and token that the test wrote. Either defaults to the last one that a step output.
     pub fn resolve(self) -> Result<DataPlane> {
         let address = binding::or_variable(self.dataplane_url.map(|url| url.0), "dataplane_url", "dataplane_url")?;
         let token = match self.edr_token {

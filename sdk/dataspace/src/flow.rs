@@ -57,7 +57,7 @@ impl Flow {
         if self.consumer.release() == Release::Saturn && self.expected_policies.as_ref().is_some_and(Vec::is_empty) {
             return Err(Failure::authoring(policy::ACCEPTS_NOTHING));
         }
-        // Without expected policies, the terms on offer tell one transfer from another.
+        // Without expected policies, the key of a remembered transfer holds the offer's terms, so it needs the catalog.
         let fetched = if known.is_none() && self.expected_policies.is_none() { Some(self.catalog()?) } else { None };
         let known = known.or(fetched.as_ref());
         let memory = self.memory_key(known);
@@ -136,7 +136,7 @@ impl Flow {
     }
 }
 
-/// An offer less what changes from one catalog request to the next.
+/// An offer without its `@id` and `@type`, which can change from one catalog request to the next.
 fn terms_of(offer: Offer<'_>) -> Value {
     let members = offer.policy.as_object().into_iter().flatten();
     members.filter(|(key, _)| *key != "@id" && *key != "@type").map(|(key, value)| (key, value.clone())).collect()

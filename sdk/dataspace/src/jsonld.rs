@@ -1,4 +1,4 @@
-//! Reads JSON-LD in the spellings that connectors use, without fetching or applying a context.
+//! Reads JSON-LD in the forms that connectors write, without fetching or applying a context.
 //!
 //! A key may be bare, prefixed or a full IRI. A list of one may be its element, and a value may be wrapped in
 //! `{"@id": …}` or `{"@value": …}`.
@@ -21,7 +21,7 @@ pub const ODRL: &str = "http://www.w3.org/ns/odrl/2/";
 pub const JUPITER_POLICY: &str = "https://w3id.org/catenax/policy/";
 /// The Catena-X policy terms on saturn.
 pub const SATURN_POLICY: &str = "https://w3id.org/catenax/2025/9/policy/";
-/// The home of an asset's `semanticId`.
+/// The namespace of an asset's `semanticId`.
 pub const AAS_SEMANTICS: &str = "https://admin-shell.io/aas/3/0/HasSemantics/";
 
 /// The prefixes that an asset's properties may use without declaring them.
@@ -55,7 +55,7 @@ impl Vocabulary {
         present(node, term).or_else(|| self.qualified_member(node, term))
     }
 
-    /// As [`member`](Self::member), for a term whose bare spelling belongs to another vocabulary.
+    /// Like [`member`](Self::member), but ignores the bare name, for a term where that belongs to another vocabulary.
     pub fn qualified_member<'a>(self, node: &'a Value, term: &str) -> Option<&'a Value> {
         [self.prefix, self.namespace].iter().find_map(|start| present(node, &format!("{start}{term}")))
     }
@@ -84,7 +84,8 @@ pub fn listed(value: &Value) -> &[Value] {
     }
 }
 
-/// The text that `value` is, wraps or holds alone. Empty text is none.
+/// The text in `value`: a string, the `@id` or `@value` of an object, or the only item of a list. Empty text gives
+/// `None`.
 pub fn iri(value: &Value) -> Option<&str> {
     match value {
         Value::String(text) if !text.is_empty() => Some(text),

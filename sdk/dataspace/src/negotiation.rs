@@ -26,7 +26,7 @@ impl Connector {
         let offer = &self.foreign_prefixes(provider)?.spell_out(offer);
         let mut policy = json!({"@type": "odrl:Offer"});
         for (term, id) in [("assigner", provider.id.as_str()), ("target", asset_id)] {
-            // In a second spelling it would count as a second value.
+            // If the offer has this member under a prefix, adding the bare name would give it a second value.
             if Vocabulary::ODRL.qualified_member(offer, term).is_none() {
                 policy[term] = self.release().reference(id);
             }
@@ -48,7 +48,7 @@ impl Connector {
         Ok(self.get(&Collection::Negotiations.item(id)?)?.map(Negotiation))
     }
 
-    /// Waits until the negotiation `id` is finalized, and gives the agreement's id. Failed reads are ridden out.
+    /// Waits until the negotiation `id` is finalized, and gives the agreement's id. Failed reads are retried.
     pub fn await_agreement(&self, id: &str, wait: Wait) -> Result<String> {
         let state_path = format!("{}/state", Collection::Negotiations.item(id)?);
         wait.until(&format!("negotiation {id}"), Origin::Connector, || {

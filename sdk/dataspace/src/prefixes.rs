@@ -38,7 +38,7 @@ impl Prefixes {
         match value {
             Value::String(text) if is_iri => self.expand(text).into(),
             Value::Array(items) => items.iter().map(|item| self.within(item, is_iri)).collect(),
-            // A node with a context of its own takes it along.
+            // A node that has a `@context` is left as it is, since that context travels with it.
             Value::Object(node) if !node.contains_key("@context") => {
                 node.iter().map(|(key, inner)| (self.expand(key), self.within(inner, holds_iris(key)))).collect()
             }
@@ -75,7 +75,8 @@ impl Connector {
         Ok(Prefixes(prefixes))
     }
 
-    /// It is the consumer's connector that compacts a catalog, with one context for each protocol.
+    /// The state key of the remembered prefixes. It names the consumer and the protocol, not the provider, because the
+    /// consumer's connector compacts a catalog, with one context for each protocol.
     fn prefix_memory(&self, provider: &Counterparty) -> String {
         format!("prefixes {} {}", self.url(), self.release().protocol(provider.protocol.as_deref()))
     }

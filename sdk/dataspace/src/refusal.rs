@@ -5,8 +5,8 @@ use crate::jsonld::listed;
 
 const LONGEST_QUOTE: usize = 500;
 
-/// The result of a call whose failure the caller may ride out or blame on someone. The outer error is the host's, such
-/// as a denial, and ends the step.
+/// The result of a call. The caller may retry after the inner error, or blame it on someone. The outer error is the
+/// host's, such as a denial, and ends the step.
 pub type Answer<T> = Result<Result<T, Refusal>>;
 
 /// A call that got no usable reply.
@@ -19,7 +19,7 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    /// Sends `request`. Any reply is an answer, and the lack of one a refusal.
+    /// Sends `request`. A reply of any status is `Ok`; getting no reply is a `Refusal`.
     pub fn send(request: &Request) -> Answer<Reply> {
         match request.send() {
             Ok(reply) => Ok(Ok(reply)),
@@ -50,7 +50,8 @@ impl Refusal {
         Failure::new(origin, format!("could not {task}: {}", self.message))
     }
 
-    /// A connector's fault, unless the player's own connector turned the player away.
+    /// The failure to do `task`, as a connector's fault. Status 401 or 403 is the engine's fault instead, since it
+    /// means that the player's key for its connector is wrong.
     pub fn blame_connector(self, task: &str) -> Failure {
         if matches!(self.status, 401 | 403) {
             let remedy = "check the connector's `api_key` and `api_key_header`";

@@ -39,10 +39,11 @@ pub(crate) fn permit_contexts(body: &Value) -> Result<()> {
     })
 }
 
-/// Checks a data address, as `context` has it read. Any member may hold a URL, since each type of address has its own.
+/// Checks a data address, and the `context` that it will be read with. Any member may hold a URL, since each type of
+/// address has different members.
 ///
-/// What is no plain HTTP address, such as a bucket or the alias of a secret, is put to the host as text that is no URL.
-/// Only an open network lets that pass.
+/// Anything but a plain HTTP address, such as a bucket or the alias of a secret, cannot be checked. For those,
+/// `permit_relay` gets a description in place of a URL, which the host lets pass only on an open network.
 pub(crate) fn permit_data_address(address: &Value, context: &Value) -> Result<()> {
     each_text("", address, &mut |key, text| {
         if is_url(text) && !is_vocabulary(key, text) { http::permit_relay(text) } else { Ok(()) }
@@ -88,7 +89,7 @@ fn redefined_term(context: &Value) -> Option<&str> {
     }
 }
 
-/// HTTP clients take `http:host` and `http:\\host` for `http://host`.
+/// Whether a connector might call `text`. HTTP clients read even `http:host` and `http:\\host` as `http://host`.
 fn is_url(text: &str) -> bool {
     text.trim_start().split_once(':').is_some_and(|(scheme, rest)| {
         let is_web = scheme.eq_ignore_ascii_case("http") || scheme.eq_ignore_ascii_case("https");

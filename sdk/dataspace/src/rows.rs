@@ -6,14 +6,15 @@ use crate::{Answer, Collection, Connector, Criterion, Order, Refusal};
 const PAGE: usize = 100;
 
 impl Connector {
-    /// Of the ten newest rows whose `field` is `value`, the oldest.
+    /// Asks for the ten newest rows whose `field` is `value`, and gives the oldest of them.
     pub fn find(&self, collection: Collection, field: &str, value: &str) -> Answer<Option<Value>> {
         let spec = page_spec(&[Criterion::equals(field, value)], Some(Order::NewestFirst), 0, 10);
         Ok(self.page(collection, &spec)?.map(|mut rows| rows.pop()))
     }
 
     /// Every row that meets `criteria`, read 100 at a time. A listing that repeats itself or goes on past `most_pages`
-    /// is a refusal, since a part of it could pass for the whole. A connector that refuses `order` gives its own.
+    /// is a refusal, since a partial list could pass for the whole. If the connector refuses `order`, the rows come in
+    /// its default order.
     pub fn list(
         &self,
         collection: Collection,
@@ -22,7 +23,7 @@ impl Connector {
         most_pages: usize,
     ) -> Answer<Vec<Value>> {
         match self.pages(collection, criteria, Some(order), most_pages)? {
-            // What can be sorted by depends on the store: the one in memory knows no `createdAt` for assets.
+            // The fields to sort by depend on the connector's store: the in-memory one has no `createdAt` for assets.
             Err(refusal) if refusal.status == 400 => self.pages(collection, criteria, None, most_pages),
             answer => Ok(answer),
         }

@@ -73,7 +73,7 @@ impl Connector {
         Ok(answer)
     }
 
-    /// Waits until the transfer under an agreement has started. Failed reads are ridden out.
+    /// Waits until the transfer under an agreement has started. Failed reads are retried.
     pub fn await_transfer(&self, agreement_id: &str, wait: Wait) -> Result<()> {
         wait.until(&format!("the transfer under agreement {agreement_id}"), Origin::Connector, || {
             Ok(match self.transfer_under(agreement_id)? {

@@ -13,7 +13,7 @@ pub fn permit_relay(url: &str) -> Result<()> {
     host::permit_relay(url)
 }
 
-/// Of a repeated header, the last.
+/// The last header of that name, in any case.
 fn find_header<'a>(headers: &'a [(String, String)], name: &str) -> Option<&'a str> {
     headers.iter().rev().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
 }

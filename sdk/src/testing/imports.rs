@@ -141,7 +141,7 @@ pub fn extract(subject: &str, path: &str) -> Result<String> {
     Ok(extract.borrow_mut()(&parse(subject), path)?.to_string())
 }
 
-/// As the host for single values. Lists and objects stay JSON.
+/// Gives the same text as the real host for scalars. Unlike there, lists and objects stay JSON.
 pub fn text(value: &str) -> String {
     match parse(value) {
         Value::Null => "None".to_owned(),

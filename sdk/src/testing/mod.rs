@@ -19,7 +19,7 @@ use world::World;
 
 use crate::{Contract, Failure, Finding, Key, Report, Result, Step, Wrapper, export, json, schema};
 
-/// Serves the SDK's calls on the thread that made it, until the next one is made there.
+/// A test host. It serves the SDK's calls on the thread that made it, until another test host is made on that thread.
 pub struct TestHost(Rc<RefCell<World>>);
 
 impl TestHost {

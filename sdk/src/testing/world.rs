@@ -25,7 +25,7 @@ pub struct Sealed {
     pub url: String,
 }
 
-/// Shared, so that it runs while the world is not borrowed and may call the SDK itself.
+/// A test's closure. It is in an `Rc` so that it can run while the world is not borrowed, and so may call the SDK.
 pub(super) type Closure<F> = Option<Rc<RefCell<F>>>;
 
 type OnRequest = dyn FnMut(&Request) -> Result<Reply>;

@@ -63,7 +63,7 @@ impl Step for HttpRequest {
 }
 
 impl HttpRequest {
-    /// The whole URL, less a query that `query_params` replaces.
+    /// The whole URL, without its query if `query_params` replaces that.
     fn address(&self) -> String {
         let url = match self.url.split_once(['?', '#']) {
             Some((before, _)) if !self.query_params.is_empty() => before,

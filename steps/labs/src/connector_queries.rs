@@ -133,7 +133,8 @@ fn policies_of(definition: &Value) -> impl Iterator<Item = &str> {
     ["accessPolicyId", "contractPolicyId"].into_iter().filter_map(|term| Vocabulary::EDC.text(definition, term))
 }
 
-/// Only `=` and `in` name assets; `like` has a pattern, and `!=` an asset that is not offered.
+/// The assets that a definition's selector names. Only `=` and `in` count: the operand of `like` is a pattern, and that
+/// of `!=` is an asset that is not offered.
 fn assets_of(definition: &Value) -> impl Iterator<Item = &str> {
     let edc = Vocabulary::EDC;
     let names_assets = move |criterion: &&Value| {

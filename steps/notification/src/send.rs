@@ -80,13 +80,14 @@ impl SendNotification {
         let access = flow.run()?.address.seal()?;
         let plane = DataPlane { url: access.dataplane_url, token: Some(access.edr_token) };
         let reply = post(&plane, self.endpoint_path.trim_end_matches('/'), message, self.timeout)?;
-        // A refusal without a body must not read as a delivery.
+        // An empty body becomes `sent` only on success, so that a refusal does not read as a delivery.
         let sent = json!({"status": "sent", "message_id": message.header.message_id});
         Ok(Receipt::new(&reply, if reply.is_success() { sent } else { json!({}) }))
     }
 }
 
-/// This step may call management APIs, and must not lend that right to an address or a redirect that others chose.
+/// Posts to a data plane. This step may call management APIs, but others chose this address. So the address is checked
+/// without that right, and no redirect is followed.
 fn post(plane: &DataPlane, path: &str, body: &impl Serialize, timeout: Seconds) -> Result<Reply> {
     let request = plane.request("POST", path).json(body).timeout(timeout).follow_redirects(false);
     http::permit_relay(&request.url)?;

@@ -47,7 +47,7 @@ fn take<T>(
     member.map(|value| read(&value).ok_or_else(mismatch)).transpose()
 }
 
-/// As an integer parameter is bound: servers do send `"300"` and `300.0`.
+/// Converts as leniently as the host does for an integer parameter, because servers do send `"300"` and `300.0`.
 fn integer(value: &Value) -> Option<i64> {
     let number = match value {
         Value::Bool(flag) => f64::from(*flag),

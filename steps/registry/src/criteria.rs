@@ -23,7 +23,7 @@ pub struct Criteria {
 }
 
 impl Criteria {
-    /// As the body of a lookup has them.
+    /// The criteria as JSON objects, for the body of a lookup.
     pub fn documents(self) -> Vec<Value> {
         let document = |SpecificAssetId { name, value, further }| {
             let named = [("name".to_owned(), name.into()), ("value".to_owned(), value.into())];
@@ -32,7 +32,7 @@ impl Criteria {
         self.specific_asset_ids.into_iter().map(document).collect()
     }
 
-    /// As the values of `assetIds` in a URL.
+    /// The criteria in base64url, for the `assetIds` parameters of a URL.
     pub fn encoded(self) -> Result<Vec<String>> {
         let encode = |document: Value| {
             let mut json = Vec::new();
@@ -45,7 +45,7 @@ impl Criteria {
     }
 }
 
-/// How the registry's API puts anything into a URL.
+/// Unpadded base64url, the encoding that the registry's API uses for values in a URL.
 pub fn base64url(bytes: impl AsRef<[u8]>) -> String {
     BASE64_URL_SAFE_NO_PAD.encode(bytes)
 }

@@ -81,7 +81,7 @@ pub fn shell_path(id: &str) -> Result<String> {
 }
 
 impl Registry {
-    /// That of the system under test if it is bound, else the engine's.
+    /// The bound registry: that of the system under test if there is one, else the engine's.
     pub fn bound() -> Result<Self> {
         let (base_url, owner) =
             match (binding::field("sut.dtr", "base_url")?, binding::field("engine.dtr", "base_url")?) {

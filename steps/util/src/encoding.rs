@@ -62,8 +62,9 @@ impl Base64 {
         String::from_utf8(bytes).map_err(|_| Failure::sut("The input decodes to bytes that are not UTF-8 text"))
     }
 
-    /// The symbols that count, as the language defines them: the input is padded by its own length, noise included,
-    /// and ends where padding completes a group.
+    /// The base64 symbols of the input, by the test language's lenient rules. The input is padded to a multiple of
+    /// four, counting characters outside the alphabet too. Those are then skipped, and reading stops where padding
+    /// completes a group. `None` if the input is not ASCII, or its last group is incomplete.
     fn symbols(&self) -> Option<Vec<u8>> {
         if !self.input.is_ascii() {
             return None;

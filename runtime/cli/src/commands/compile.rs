@@ -81,7 +81,7 @@ fn protection(args: &Args) -> Result<Protection> {
     }
 }
 
-/// Holds the package to the settings before it is written.
+/// Checks the package against the settings before it is written.
 fn review(terminal: &Terminal, built: &Description, settings: &Settings) -> Result<()> {
     for player in built.players.iter().filter(|player| !player.post_quantum) {
         ensure!(!settings.require_pq_encryption, package::Error::NotPostQuantum(player.fingerprint.clone()));

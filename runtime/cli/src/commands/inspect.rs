@@ -70,7 +70,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Whoever cannot open an encrypted package still learns whose keys it takes.
+/// Shows the unencrypted part of an encrypted package, so that someone who cannot open it learns whose keys can.
 fn show_envelope(terminal: &Terminal, bytes: &[u8], limits: &Limits, as_json: bool) -> Result<()> {
     match package::describe(bytes, limits).ok().filter(|claims| claims.encrypted) {
         Some(claims) if as_json => session::print_json(terminal, &json!({"package": claims}))?,

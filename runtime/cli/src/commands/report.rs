@@ -34,7 +34,7 @@ impl FromStr for Wanted {
     }
 }
 
-/// The reports to make, with their makers found before there is anything to lose.
+/// The reports to make. Their reporters are found first, so that an unknown format does not waste a run.
 pub struct Reports(Vec<(Reporter, PathBuf)>);
 
 impl Reports {

@@ -44,7 +44,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     })
 }
 
-/// The API on the mock port of a run with these settings. Its jobs get nothing that the run's flags allow.
+/// Starts the API on the mock port of a run with these settings. Its jobs do not inherit what the run's flags allow.
 pub async fn beside_run(of_run: &Settings) -> Result<Server> {
     let Settings { logs_dir, data_dir, deny, .. } = of_run.clone();
     let settings = Settings { logs_dir, data_dir, deny, ..session::settings()? };
@@ -53,7 +53,7 @@ pub async fn beside_run(of_run: &Settings) -> Result<Server> {
 
 async fn start(settings: Settings, address: SocketAddr) -> Result<Server> {
     let server = Server::start(settings, address, session::compile_helper()?).await?;
-    // Not on a run's terminal, whose transcript would keep the token.
+    // The greeting holds the API token, so it bypasses the run's terminal, which keeps a transcript.
     Terminal::stdio().out(&server.greeting());
     Ok(server)
 }

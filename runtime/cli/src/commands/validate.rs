@@ -49,7 +49,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         terminal.out(&session::rendered(diagnostics, &args.manifest));
         terminal.out(&format!("{} is {verdict}: {}\n", args.manifest.display(), session::tally(diagnostics)));
     }
-    // Freeing a large plan piece by piece takes a good part of the time that building it did.
+    // Leak the plan: the process is about to exit, and freeing a large plan takes a good part of the time to build it.
     std::mem::forget(loaded);
     Ok(session::exit_code(valid))
 }

@@ -18,7 +18,7 @@ pub struct Project {
 
 impl Project {
     pub fn in_folder(folder: &Path) -> Result<Self> {
-        // Resolving gives `.` and `..` a name; a folder that is still to be made has one already.
+        // `.` and `..` have no name until they are resolved. A folder that does not exist yet keeps its written name.
         let resolved = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
         let written = resolved.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         let words = written.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
@@ -57,7 +57,7 @@ impl Project {
     }
 }
 
-/// At any depth.
+/// The files in `dir`, at any depth.
 pub fn files_of(dir: &'static Dir) -> Vec<&'static include_dir::File<'static>> {
     dir.files().chain(dir.dirs().flat_map(files_of)).collect()
 }

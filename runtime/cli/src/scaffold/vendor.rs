@@ -17,7 +17,7 @@ pub fn add_wit(project: &mut Project, parent: &str) {
     copy(project, &WIT, &Path::new(parent).join("wit"));
 }
 
-/// In the layout of this repository, so that the SDK's relative paths hold.
+/// Copies the SDK and the WIT in the layout of this repository, so that the SDK's relative paths still work.
 pub fn add_sdk(project: &mut Project) {
     let vendor = Path::new(VENDOR);
     copy(project, &SDK, &vendor.join("sdk"));
@@ -32,7 +32,7 @@ fn copy(project: &mut Project, dir: &'static Dir, to: &Path) {
     }
 }
 
-/// What the SDK's manifests inherit from this workspace, and nothing else of it.
+/// A workspace manifest for the copied SDK, with only what the SDK's manifests inherit from this workspace.
 fn sdk_workspace() -> String {
     let manifests = files_of(&SDK).into_iter().filter(|file| file.path().ends_with("Cargo.toml"));
     let lines = manifests.filter_map(|file| file.contents_utf8()).flat_map(str::lines);

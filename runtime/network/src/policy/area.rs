@@ -5,7 +5,7 @@ use url::Url;
 
 use crate::origin::Origin;
 
-/// Gateways in a row each decode a path once.
+/// How many layers of percent-encoding are undone. Each gateway in a chain may decode the path once.
 const DECODINGS: usize = 3;
 
 /// A URL and everything below it.
@@ -21,7 +21,7 @@ pub(crate) enum Position {
     Outside,
     /// With the segments that follow the area's own.
     Inside(Vec<String>),
-    /// On the area's listener, with a path that servers read in different ways.
+    /// The URL has the area's host and port, but servers would disagree on where its path leads.
     Ambiguous,
 }
 
@@ -39,7 +39,7 @@ impl Area {
         self.origin.is_same_listener(&inner.origin) && inner.segments.starts_with(&self.segments)
     }
 
-    /// Errs on the side of `Inside`: any spelling that some server would route into the area counts.
+    /// Errs on the side of `Inside`: a path is inside if any server might route it into the area.
     pub fn locate(&self, origin: &Origin, path: &str) -> Position {
         if !self.origin.is_same_listener(origin) {
             return Position::Outside;
@@ -52,7 +52,8 @@ impl Area {
 }
 
 /// The segments as the most lenient server reads them: decoded, in lower case, with no path parameters and no empty
-/// segments. `None` if the path climbs in disguise, or hides a separator in a parameter.
+/// segments. `None` if the path has a `..` once decoded, is encoded too many times, or hides a separator in a
+/// parameter.
 pub(crate) fn normal_segments(path: &str) -> Option<Vec<String>> {
     let mut segments = Vec::new();
     for written in path.split('/') {

@@ -21,9 +21,9 @@ pub(super) struct ManagementApi {
 pub(super) struct Directory {
     /// Bindings, then services, then variables: the order in which a denial suggests them.
     origins: Vec<(Target, OriginPattern)>,
-    /// The operator's own variables.
+    /// The variables that the operator supplied.
     inputs: Vec<Target>,
-    /// The origins of the URLs in the operator's own variables.
+    /// The origins of the URLs in the variables that the operator supplied.
     pub supplied: HashSet<Origin>,
     /// The bindings' URLs other than those of management APIs.
     pub bound: Vec<Area>,
@@ -89,7 +89,8 @@ impl Directory {
         }
     }
 
-    /// The target that reaches `origin` and gives away the least: a name if there is one, but never a connector.
+    /// The target to suggest for reaching `origin`: a named one if there is one, else the address. It is never a
+    /// connector, since that would also grant its management API.
     pub fn target_for(&self, origin: &Origin) -> Target {
         let named = self.origins.iter().find(|(target, own)| own.covers(origin) && !self.is_connector(target));
         named.map_or_else(|| Target::from(origin), |(target, _)| target.clone())
@@ -116,8 +117,8 @@ impl Directory {
         }
     }
 
-    /// The management APIs that a URL may lead into. If a binding's is among them the services' are left out, or a TCK
-    /// could declare a service over it and be asked for less.
+    /// The management APIs that a URL may lead into. If one of them is a binding's, those of services are left out.
+    /// Otherwise a TCK could declare a service at the same URL, and reach the API with weaker consent.
     pub fn apis_at(&self, origin: &Origin, path: &str) -> Vec<&ManagementApi> {
         let bound_deeper = |api: &ManagementApi| {
             let holds_path = |area: &Area| matches!(area.locate(origin, path), Position::Inside(_));

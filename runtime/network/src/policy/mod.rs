@@ -194,7 +194,8 @@ impl Policy {
         let unrestricted = self.mode == Mode::Open && !caller.is_component();
         match parsed {
             _ if unrestricted || url.is_empty() => Ok(()),
-            // Parsers disagree on where the host ends in such a URL, and the connector's is not ours.
+            // URL parsers disagree on where the host ends if there is a backslash or a control character, so the
+            // connector might call another host than the one checked here.
             Some((origin, parsed)) if !url.contains(|c: char| c == '\\' || c.is_control()) => {
                 self.permit(caller.without_management(), &parsed, &origin)?;
                 // A data plane can add a path to the address that it was given.
@@ -222,7 +223,7 @@ impl Policy {
         }
     }
 
-    /// Keeps a raw POST to the engine's connector from creating or offering what is not the run's own.
+    /// Refuses a raw POST to the engine's connector that would create or offer a resource without the run's prefix.
     pub fn guard_creation(&self, url: &Url, origin: &Origin, body: &[u8], prefix: &str) -> Result<(), Failure> {
         self.engine_api().map_or(Ok(()), |api| prefix::guard(api.locate(origin, url.path()), body, prefix))
     }

@@ -55,7 +55,7 @@ fn unmet_need(body: &Value, is_definition: bool, prefix: &str) -> Option<&'stati
     }
 }
 
-/// Whether the member is there and `holds` under every spelling that it has.
+/// Whether the object has the member `name`, bare or with an EDC prefix, and every such member satisfies `holds`.
 fn member_is(object: &Value, name: &str, holds: impl Fn(&Value) -> bool) -> bool {
     let mut spellings = EDC_PREFIXES.iter().filter_map(|edc| object.get(format!("{edc}{name}"))).peekable();
     spellings.peek().is_some() && spellings.all(holds)

@@ -50,7 +50,8 @@ pub(super) fn for_the_wire(
             wire.append(name, value);
         }
     }
-    // An echo that comes in pieces, or in a coding that the host cannot read, could not be taken out of the reply.
+    // The host takes credentials out of a component's replies. It could not find one that is split over ranges, or in
+    // an encoding that it cannot read.
     if caller.is_component() {
         if wire.contains_key(RANGE) && wire.values().any(HeaderValue::is_sensitive) {
             return Err(Failure::denied("a component may not send `Range` with a credential. Ask for the whole body"));
@@ -67,7 +68,8 @@ pub(super) fn for_the_wire(
     Ok(wire)
 }
 
-/// A test may spell out what the host would send anyway. It may not name another host, and a component may do neither.
+/// Whether this is `Host` or a framing header, which is dropped because the HTTP client sets it. A built-in step may
+/// write one, unless `Host` names another host. Any other component is denied.
 fn is_left_to_the_host(name: &HeaderName, value: &str, origin: &Origin, caller: Caller<'_>) -> Result<bool, Failure> {
     if name != HOST && !FRAMING.contains(&name.as_str()) {
         return Ok(false);

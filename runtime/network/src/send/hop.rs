@@ -21,7 +21,7 @@ pub(super) struct Hop {
 }
 
 impl Hop {
-    /// Also puts the normal form of both into `request`.
+    /// Parses the method and URL of `request`, and writes their normalised forms back into it.
     pub fn parse(request: &mut Request, caller: Caller<'_>) -> Result<Self, Failure> {
         let unusable = |reason: &dyn fmt::Display| {
             format!("`{}` cannot be requested: {reason}. Write a URL that starts with http:// or https://", request.url)
@@ -76,7 +76,7 @@ impl fmt::Display for Hop {
     }
 }
 
-/// Whether the path of a URL, as written, has a `..` segment in any spelling.
+/// Whether the path of a URL, as written, has a `..` segment, even an encoded or disguised one.
 pub(super) fn climbs(url: &str) -> bool {
     let path = url.split(['?', '#']).next().unwrap_or_default().replace(['\t', '\n', '\r'], "");
     let decoded = percent_decode_str(&path).decode_utf8_lossy();

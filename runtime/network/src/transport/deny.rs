@@ -47,7 +47,7 @@ impl DenyList {
         }
     }
 
-    /// Of the addresses that `name` resolves to, those that may be tried. One denied address refuses the name.
+    /// The addresses of `name` that may be tried. Link-local ones are dropped; one that `deny` lists refuses the name.
     pub fn screen(&self, name: &str, port: Option<u16>, mut addresses: Vec<IpAddr>) -> Result<Vec<IpAddr>, Failure> {
         let describe = |ip: IpAddr| format!("{name} ({ip})");
         for &ip in &addresses {

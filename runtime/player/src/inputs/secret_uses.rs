@@ -1,4 +1,5 @@
-//! Finds the inputs that a TCK uses as credentials, so that they are masked before the step that shows it is reached.
+//! Finds the inputs that a TCK uses as credentials, so that they are masked from the start of the run, and not only
+//! from the step that uses them.
 
 use std::collections::{HashMap, HashSet};
 
@@ -11,14 +12,14 @@ use testlab_settings::Inputs;
 
 type Names<'a> = HashSet<&'a str>;
 
-/// Names of inputs, by what tells that they are secret.
+/// The names of secret inputs, grouped by what shows that they are secret.
 #[derive(Default)]
 pub(super) struct SecretUses<'a> {
-    /// A secret variable, a secret parameter or a service's `auth`.
+    /// Inputs used in a secret variable, a secret parameter or a service's `auth`.
     pub declared: Names<'a>,
-    /// Only the name of the member, header or query parameter that they are written under.
+    /// Inputs that are secret only by the name of the member, header or query parameter that they are written under.
     pub named: Names<'a>,
-    /// They are somewhere in a document under such a name, as a participant's id is in a credential.
+    /// Inputs used somewhere inside a document that has a secret name, such as a participant's id in a credential.
     pub enclosed: Names<'a>,
 }
 
@@ -33,9 +34,9 @@ enum Slot<'a> {
 struct Search<'a> {
     inputs: &'a Inputs,
     templates: HashMap<String, &'a Value>,
-    /// The inputs that steps have encoded, taken apart or looped over.
+    /// For each slot, the inputs that its value is made from, because a step encoded, took apart or looped over them.
     carried: HashMap<Slot<'a>, Names<'a>>,
-    /// Knows no value, so what it hides is secret by its place.
+    /// A masker that is taught no values, so it hides text only for where it stands, such as a URL's password.
     rules: Masker,
     found: SecretUses<'a>,
 }
@@ -109,7 +110,8 @@ impl<'a> Search<'a> {
         self.found.declared.extend(self.behind(names_in(value)));
     }
 
-    /// Headers may be written in a variable, and more names are secret among them.
+    /// Finds the inputs in secret headers. More names count as secret in headers than elsewhere, and `value` may be a
+    /// reference to a variable that holds the headers.
     fn headers(&mut self, value: &'a Value) {
         let template = value.as_str().and_then(whole_reference).and_then(|whole| self.templates.get(whole.name()));
         for (name, value) in template.copied().unwrap_or(value).as_object().into_iter().flatten() {
@@ -137,7 +139,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Finds what a URL or a form has for a password or a secret parameter, by seeing which stand-ins get masked.
+    /// Finds the inputs that a URL or a form uses as a password or a secret parameter. It replaces each reference with
+    /// a placeholder, masks the text, and sees which placeholders are gone.
     fn in_url(&mut self, text: &'a str) {
         let stand_in = |number: usize| format!("reference{number}x");
         let (mut sample, mut copied) = (String::new(), 0);

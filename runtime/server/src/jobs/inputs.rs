@@ -13,7 +13,7 @@ use crate::json_text;
 /// The inputs of a run, and what tells which of them are secret.
 pub(super) struct RunInputs {
     pub values: Inputs,
-    /// The masker would let a very short one through.
+    /// The names of the inputs that are always hidden. The masker alone would miss a very short value.
     pub secret: HashSet<String>,
     pub masker: Arc<Masker>,
 }
@@ -29,7 +29,7 @@ impl RunInputs {
     }
 }
 
-/// What is stored until a job has run to its end.
+/// The inputs with every value masked. This is what is stored until the job has run to its end.
 pub(super) fn all_masked(inputs: &Inputs) -> Box<RawValue> {
     json_text(&inputs.keys().map(|name| (name.clone(), MASK.into())).collect::<Map<_, _>>())
 }

@@ -72,7 +72,7 @@ impl Jobs {
         Ok(Arc::new(jobs))
     }
 
-    /// Queues a job, which `label` says more about, and gives its id once it is stored.
+    /// Queues a job, and gives its id once it is stored. `label` fills in the fields that say what the job runs.
     pub async fn submit(
         self: &Arc<Self>,
         subject: Subject,
@@ -86,7 +86,7 @@ impl Jobs {
         options.inputs = inputs;
 
         let (accept, accepted) = oneshot::channel();
-        // From here on the job is its own task's, so a client that hangs up leaves none half made.
+        // From here on a spawned task owns the job, so a client that hangs up cannot leave it half made.
         let _admitted = self.tasks.token();
         let live = self.admit(&job)?;
         let (jobs, id) = (Arc::clone(self), job.job_id.clone());
@@ -120,7 +120,7 @@ impl Jobs {
     async fn see_through(self: Arc<Self>, live: Arc<LiveJob>, subject: Subject, options: RunOptions) {
         // A task of its own, so that even a panic ends in a verdict.
         let played = tokio::spawn(Arc::clone(&self).play(Arc::clone(&live), subject, options)).await;
-        // A job whose end the store could not take stays here, for clients to learn why.
+        // If the job's end could not be stored, the job stays in `live` so that clients can learn why.
         if live.finish(played.unwrap_or_else(|cause| Outcome::failed(Error::from(cause)))).await {
             self.live.lock().remove(&live.id);
         }
@@ -156,7 +156,7 @@ impl Jobs {
 
     /// The ids of one page of jobs, and how many jobs match.
     pub async fn list(&self, status: Option<Status>, page: Page) -> Result<(Vec<String>, u32), Error> {
-        // In line with the writes, so that it sees every change of status that a client was told of.
+        // This read goes through the writer's queue, so that it sees every change of status that a client was told of.
         self.store.write(move |connection| jobs::list(connection, status, page)).await
     }
 

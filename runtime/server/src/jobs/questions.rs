@@ -9,7 +9,7 @@ use tokio::sync::oneshot;
 
 use crate::error::{Answer, Refusal};
 
-/// A mock's nested steps can ask while the test does, so there may be several.
+/// The open questions. There may be several, since a mock's nested steps can ask while the test is asking.
 #[derive(Default)]
 pub(crate) struct Questions(Mutex<Vec<Question>>);
 

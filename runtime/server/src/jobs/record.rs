@@ -142,7 +142,8 @@ impl Job {
         self.memory.events.push(StatusChange { timestamp, event_type, description, data: None });
     }
 
-    /// Gives the job its final status, and the frame that says so; unless it has had both, as by being cancelled.
+    /// Gives the job its final status, and returns the frame that announces it. `None` if the status is already final,
+    /// as after a cancel.
     pub fn conclude(&mut self, status: Status, error: Option<String>) -> Option<Frame> {
         if self.status.is_final() {
             return None;

@@ -22,7 +22,7 @@ impl Packages {
             }
             let find = move || entries(&folder.path()).find_map(|file| record(&id, &file, &limits));
             if let Some(package) = self.workers.run(find).await? {
-                // An old record is from before `storage_dir` was moved.
+                // A record that already exists dates from before `storage_dir` was moved, so it is replaced.
                 let replace = move |connection: &rusqlite::Connection| {
                     packages::remove(connection, &package.package_id)?;
                     packages::insert(connection, &package)
@@ -42,7 +42,8 @@ fn is_id(name: &str) -> bool {
     name.len() == 2 * ID_BYTES && name.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
 }
 
-/// `None` for what no upload leaves, such as a link that may lead out of the store, and for a file too large to run.
+/// The record of a package file. `None` if no upload could have left the file (a link, for example, which may lead out
+/// of the store), or if it is too large to run.
 fn record(id: &str, file: &DirEntry, limits: &Limits) -> Option<Package> {
     let FileName { name, version } = FileName::parse(file.file_name().to_str()?).ok()?;
     let metadata = file.metadata().ok().filter(|metadata| metadata.is_file())?;

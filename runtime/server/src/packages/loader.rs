@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 use crate::Error;
 use crate::workers::Workers;
 
-/// Generous, as a component's compile-time check can keep one busy up to its limit.
+/// Generous, because a component's compile-time check can keep a worker busy until its time limit.
 const WORKERS: usize = 16;
 const KEPT: usize = 4;
 /// After this, a component that once failed to compile gets another try.

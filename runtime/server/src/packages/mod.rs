@@ -24,7 +24,7 @@ use crate::store::{Store, packages};
 use crate::workers::Workers;
 use crate::{Error, create_private_folder};
 
-/// Finishing an upload reads it whole.
+/// Few, because finishing an upload reads the whole file into memory.
 const WORKERS: usize = 2;
 const ID_BYTES: usize = 6;
 
@@ -61,7 +61,7 @@ impl Format {
 }
 
 pub(crate) struct Packages {
-    /// With no symbolic link in it.
+    /// The canonical path of the packages' folder, with no symbolic link in it.
     folder: PathBuf,
     /// Where uploads are until they are whole.
     incoming: PathBuf,

@@ -1,7 +1,7 @@
 use crate::error::{Answer, Refusal};
 
 const USUAL_VERSION: &str = "1.0";
-/// With the usual version and the suffix, it still fits any file system.
+/// Short enough that the file name fits any file system once the default version and the suffix are added.
 const MAX_STEM_BYTES: usize = 200;
 
 /// What an upload's file name says.

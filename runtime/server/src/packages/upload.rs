@@ -14,7 +14,8 @@ use crate::error::{Answer, Refusal};
 use crate::store::packages;
 use crate::{create_private_folder, random_hex};
 
-/// No upload under way is this old, not even that of another server with the same `storage_dir`.
+/// The age at which a partial upload is removed. No upload in progress is this old, even on another server that shares
+/// `storage_dir`.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 pub(crate) struct Upload<'a> {
@@ -82,7 +83,7 @@ pub(super) fn remove_abandoned(incoming: &Path) {
     let age = |file: &fs::DirEntry| file.metadata().ok()?.modified().ok()?.elapsed().ok();
     for file in incoming.read_dir().into_iter().flatten().flatten() {
         if age(&file).is_some_and(|age| age > ABANDONED_AFTER) {
-            // It only takes up room.
+            // A file that cannot be removed only takes up room.
             let _ = fs::remove_file(file.path());
         }
     }

@@ -15,7 +15,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use crate::error::Refusal;
 
 const LONGEST_STALL: Duration = Duration::from_secs(15);
-/// A client that keeps sending a byte now and then falls behind this, and is cut off too.
+/// The slowest rate allowed, so that a client cannot hold a request open by sending a byte now and then.
 const SLOWEST_BYTES_PER_S: f64 = 16_384.0;
 /// How long the rest of a refused body is read and thrown away. A client that is cut off while it sends may never
 /// get to read the refusal.
@@ -42,7 +42,7 @@ pub(super) async fn within_time(request: Request, next: Next) -> Response {
 
 struct Arrival {
     rest: Option<BodyDataStream>,
-    /// When the slowest client would have got this far.
+    /// When a client sending at `SLOWEST_BYTES_PER_S` would have got this far.
     due: Instant,
     stalled: Arc<Notify>,
 }

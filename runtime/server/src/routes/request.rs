@@ -78,7 +78,7 @@ impl Paging {
     }
 }
 
-/// The id in the path. One that is not even text is empty, and so nobody's.
+/// The id in the path. If it is not valid text it becomes empty, which matches no job or package.
 pub(super) struct Id(pub String);
 
 impl<S: Send + Sync> FromRequestParts<S> for Id {

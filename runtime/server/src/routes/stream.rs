@@ -1,5 +1,5 @@
 //! A job's frames as server-sent events. They come from the store alone, so a client sees only what would survive a
-//! crash, and a slow one costs no more than the page that it is at.
+//! crash, and a slow client holds only one page of frames in memory.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -71,7 +71,7 @@ impl Reader {
         let Some(silent_since) = self.silent_since else { return Ok(None) };
         let keepalive_at = Instant::now() + self.patience.keepalive;
         loop {
-            // Asked before the store is, so that no frame slips in between.
+            // Read this before the store, or frames that are stored between the two reads could be missed.
             let is_complete = self.complete.as_mut().is_none_or(|complete| *complete.borrow_and_update());
             let (id, last) = (self.job_id.clone(), self.last);
             let (text, last) = self.store.read(move |connection| jobs::stream_after(connection, &id, last)).await?;

@@ -7,7 +7,7 @@ use super::{Page, json_column};
 use crate::jobs::{Frame, Job, Status};
 use crate::json_text;
 
-/// About what one reader of a stream holds at a time.
+/// Roughly how much of a stream one reader holds in memory at a time.
 const STREAM_PAGE_BYTES: usize = 64 << 10;
 
 pub fn insert(connection: &Connection, job: &Job) -> Result<()> {
@@ -38,7 +38,7 @@ pub fn append(connection: &Connection, id: &str, frame: &Frame) -> Result<()> {
     insert.execute([id, frame.event, &frame.data]).map(drop)
 }
 
-/// Without its result.
+/// The job with this id, without its result.
 pub fn find(connection: &Connection, id: &str) -> Result<Option<Job>> {
     connection.prepare_cached("SELECT record FROM jobs WHERE id = ?")?.query_one([id], json_column).optional()
 }

@@ -4,7 +4,8 @@ use rusqlite::Connection;
 
 use crate::Error;
 
-/// A database's `user_version` counts those that it has had. A released one never changes: add another.
+/// The migrations, in order. A database's `user_version` is the number that it has had. Never change a released
+/// migration: add another.
 const MIGRATIONS: [&str; 1] = [include_str!("migrations/1.sql")];
 
 pub(super) fn apply(connection: &mut Connection) -> Result<(), Error> {

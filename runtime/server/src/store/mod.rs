@@ -53,7 +53,7 @@ impl Store {
             )),
         })?;
         let file = data_dir.join(DATABASE);
-        // SQLite would let others read a new file, and its journals copy the mode.
+        // Create the file first: SQLite would make it readable by others, and its journals copy the file's mode.
         private_file(&file).map_err(unusable)?;
         let (writing, reading) =
             connect(&file).map_err(|why| Error(format!("cannot open {}: {why}", file.display())))?;
@@ -87,7 +87,7 @@ impl Store {
         }
     }
 
-    /// Submits a change of about `bytes` bytes. `receipt` learns its fate, and must not wait for anything.
+    /// Submits a change of about `bytes` bytes. `receipt` is told whether it was committed, and must not block.
     pub fn submit(
         &self,
         bytes: usize,

@@ -1,4 +1,4 @@
-//! The one thread that writes, with all that is waiting in one transaction.
+//! The one thread that writes. It commits the changes that are waiting together, in one transaction.
 
 use std::sync::{Arc, mpsc};
 use std::{io, iter, thread};

@@ -9,9 +9,9 @@ const OFFERS_LISTED: usize = 20;
 
 /// One atomic constraint of a policy.
 struct Condition {
-    /// As the policy spells it.
+    /// The constraint as the policy writes it.
     shown: String,
-    /// As matching sees it, so that a mere difference in spelling is not reported.
+    /// The rule's kind and the normalised constraint, so that a mere difference in notation is not reported.
     meaning: (&'static str, Value),
 }
 

@@ -55,7 +55,8 @@ pub fn unwrap(mut value: Value, parameter: &str) -> Result<Value, Failure> {
     }
 }
 
-/// Reads `expected_policies`: one policy or a list, in any spelling. Null gives none, which means any offer.
+/// Reads `expected_policies`: one policy or a list, in ODRL or the shorthand, or as JSON text. Null gives `None`, which
+/// accepts any offer.
 pub fn expected(value: Value) -> Result<Option<Vec<Value>>, Failure> {
     let entries = match unwrap(value, "expected_policies")? {
         Value::Null => return Ok(None),

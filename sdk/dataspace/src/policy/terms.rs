@@ -1,10 +1,11 @@
-//! One spelling for what connectors write in several.
+//! Normalises the policy terms that connectors write in several forms.
 
 use serde_json::Value;
 
 use crate::jsonld::{EDC, JUPITER_POLICY, ODRL, SATURN_POLICY, TRACTUS_X};
 
-/// The connector's own namespaces keep a prefix: a Catena-X term that ends up in one of them is another term.
+/// Prefixes and namespaces, each with its short form. The EDC and Tractus-X namespaces keep a prefix, because a
+/// Catena-X term that ends up in one of them is a different term.
 const RESPELLINGS: [(&str, &str); 7] = [
     ("odrl:", ""),
     (ODRL, ""),
@@ -19,7 +20,7 @@ const RESPELLINGS: [(&str, &str); 7] = [
 pub(super) fn shortest(term: &str) -> String {
     let respelled = RESPELLINGS.iter().find_map(|(long, short)| Some(format!("{short}{}", term.strip_prefix(long)?)));
     match respelled.as_deref().unwrap_or(term) {
-        // The one such operand that a catalog of protocol 2025-1 writes bare.
+        // The only operand in the EDC namespace that a catalog of protocol 2025-1 writes without a prefix.
         "edc:inForceDate" => "inForceDate".to_owned(),
         other => other.to_owned(),
     }

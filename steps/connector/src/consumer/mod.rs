@@ -16,7 +16,7 @@ fn sealing_contract(contract: Contract) -> Contract {
     management_contract(contract).needs(&[Need::Credentials])
 }
 
-/// A step of several calls succeeds as a whole, whatever its last call was answered with.
+/// Reports status 200, because a step of several calls succeeds as a whole, whatever the status of its last call.
 fn succeeded<T>(output: T) -> Result<Outcome<T>> {
     Ok(Outcome::new(output).status(200))
 }
@@ -37,8 +37,8 @@ impl Patience {
         Wait::new(self.max_wait, self.poll_interval)
     }
 
-    /// The wait of a step that takes one stage of a flow. If the first read fails, the id is probably wrong and the
-    /// step ends; later failures are ridden out.
+    /// Polls one stage of a flow, such as a negotiation. If the first read fails, the id is probably wrong and the step
+    /// ends; later failures are retried.
     fn follow<T>(self, subject: &str, mut read: impl FnMut() -> Answer<Progress<T>>) -> Result<T> {
         let mut has_answered = false;
         self.wait().until(subject, Origin::Sut, || match read()? {

@@ -96,7 +96,7 @@ impl InitiateTransfer {
     }
 }
 
-/// Looks at the transfer, since one that was terminated never gets an EDR and need not be waited for.
+/// Says why there is no EDR yet. Fails if the transfer was terminated, since it will then never get one.
 fn why_no_edr(consumer: &Connector, negotiation_id: &str, agreement_id: &mut Option<String>) -> Result<String> {
     if agreement_id.is_none() {
         let negotiation = consumer.negotiation(negotiation_id)?.ok();

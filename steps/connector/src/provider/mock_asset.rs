@@ -45,7 +45,7 @@ impl Step for CreateMockAsset {
         }
         let id = config.asset_id.clone().unwrap_or_else(|| format!("testlab-mock-{}", context::get().run_id));
         let asset_id = Scope::current().apply(&id);
-        // An asset that exists may lead elsewhere, and the mock would then wait in vain.
+        // An existing asset may point at another backend, and a wait on the mock would then never get its call.
         if connector.create(Collection::Assets, &config.body(&asset_id))? == 409 {
             return Err(Failure::authoring(format!("the asset {asset_id} exists; give this one its own `asset_id`")));
         }

@@ -121,7 +121,8 @@ impl Step for RetireAssetAgreements {
     }
 }
 
-/// Each row is checked, since a connector that ignored the filter would otherwise lose every agreement it has.
+/// The ids of the asset's agreements. Each row is checked, because if a connector ignored the filter, the step would
+/// otherwise retire all of its agreements.
 fn agreements_for(asset_id: &str, rows: &[Value]) -> Vec<String> {
     let mut seen = BTreeSet::new();
     let own = rows.iter().filter(|row| Vocabulary::EDC.text(row, "assetId") == Some(asset_id));

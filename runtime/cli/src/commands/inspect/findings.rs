@@ -61,7 +61,7 @@ pub struct Component<'a> {
     pub source: &'a str,
     pub digest: &'a str,
     pub size_bytes: usize,
-    /// Read from the binary, unlike the contract, which is the author's word.
+    /// Read from the binary, unlike the contract, which is only what the author declares.
     pub imports: Vec<String>,
     pub allow: &'a Allow,
     pub contract: &'a Extension,
@@ -122,7 +122,7 @@ fn step((phase, step): (Phase, &plan::Step)) -> Step<'_> {
     }
 }
 
-/// The grants are the plan's, which are those that a run uses.
+/// Describes the shipped components. `allow` comes from the plan, because that is what a run uses.
 pub fn components<'a>(plan: &'a Plan, contents: &'a Contents) -> anyhow::Result<Vec<Component<'a>>> {
     let mut components = Vec::new();
     for record in &contents.components {

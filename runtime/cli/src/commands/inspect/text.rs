@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 use super::findings::{Component, Findings, Infrastructure, Tck, Test, Variable};
 use crate::session::escaped_lines;
 
-/// A longer cell pushes on the rest of its own row, and not the whole column.
+/// The cap on a column's width. A longer cell shifts the rest of its row, and does not widen the whole column.
 const WIDEST_COLUMN: usize = 60;
 
 pub fn findings(findings: &Findings) -> String {

@@ -21,7 +21,7 @@ use crate::session;
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let terminal = Terminal::stdio();
-    // Refused on this terminal, so that the transcript has the reason.
+    // Errors are shown on this terminal and not left to `main`, so that the transcript has the reason.
     Ok(load_and_play(&args, &terminal).unwrap_or_else(|error| session::refuse(&terminal, &error)))
 }
 
@@ -86,7 +86,7 @@ async fn play(
     if let Err(exit) = interaction.approve(&run, args.yes).await {
         return Ok(exit);
     }
-    // Only now, so that a TCK's secrets hide nothing of what the operator is asked to approve.
+    // Masking starts only after approval, so that a TCK cannot hide what it asks for by declaring those words secret.
     terminal.mask_with(run.masker().clone());
 
     let trace = Trace::create(data_dir, &info.run_id, settings.limits.run_trace_bytes)
