@@ -81,7 +81,8 @@ impl Parsed {
     }
 }
 
-/// Each file has limits of its own, but a TCK may have any number of files, and list each any number of times.
+/// The memory that all files of a TCK may take together. Limits on each file are not enough, because a TCK may have any
+/// number of files, and list each any number of times.
 #[derive(Debug)]
 pub(crate) struct Budget {
     pub limits: Limits,

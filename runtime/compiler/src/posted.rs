@@ -28,7 +28,7 @@ pub fn check_posted(body: &[u8], catalog: &Catalog, limits: &Limits) -> Vec<Diag
     let blank = name.filter(|name| name.as_str().is_some_and(|text| text.trim().is_empty())).map(|name| name.span);
     blank.into_iter().for_each(|span| manifest.file.faults.fatal(span, "the name is blank; give one"));
     let (_, mut diagnostics) = compile_alone(manifest, catalog, Rigor::Normal);
-    // Clients of the server know this one fault by a shorter path.
+    // Clients of the server expect the path `name` for this one fault.
     for diagnostic in diagnostics.iter_mut().filter(|found| blank.is_some() && found.path == "metadata.name") {
         "name".clone_into(&mut diagnostic.path);
     }
@@ -62,7 +62,7 @@ pub fn plan_step(uses: &str, with: &Value, catalog: &Catalog, limits: &Limits) -
     });
     let file = File::parse("step", testlab_yaml::to_string(&test).into_bytes().into(), &Budget::new(limits));
     let (plan, mut diagnostics) = compile_alone(Manifest::of(file, Budget::new(limits)), catalog, Rigor::Normal);
-    // That the test around it has no checks is not the user's doing.
+    // Drop the warning that the test has no checks: the test is generated, so the user cannot add any.
     diagnostics.retain(|diagnostic| diagnostic.is_error() || diagnostic.path != "execution");
     (plan, diagnostics)
 }

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::sync::mpsc;
 use std::thread::{self, Scope};
 
-/// Planning is done in order on one thread, which more parsers than this only wait for.
+/// Planning runs in order on one thread, so any further parser threads would only wait for it.
 const MOST_THREADS: usize = 4;
 
 /// The results of `work` on `items`, in order. Each thread stays at most two items ahead, which bounds memory, and ends

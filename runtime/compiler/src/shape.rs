@@ -75,7 +75,7 @@ pub(crate) fn one_of<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Strin
     if quoted.is_empty() { last } else { format!("{} or {last}", quoted.join(", ")) }
 }
 
-/// Where a fault that a schema found is written: the last key or item of `hops` that exists.
+/// The span for a fault that a schema found: that of the last key or item along `hops` that exists.
 pub(crate) fn span_at(node: &Node, hops: &[Hop]) -> Span {
     let (mut node, mut span) = (node, node.span);
     for hop in hops {
@@ -113,12 +113,12 @@ impl<'a> Fields<'a> {
         Some(Self { node, map, what, faults })
     }
 
-    /// A mapping that has been through [`Fields::of`] before, whose faults are not noted again.
+    /// Like [`Fields::of`], for a mapping that was read before. Its faults are not reported again.
     pub fn reopen(node: &'a Node, what: &'static str, faults: &'a Faults) -> Option<Self> {
         Some(Self { node, map: node.as_map()?, what: what.into(), faults })
     }
 
-    /// Names it for what it has turned out to be.
+    /// Changes what messages call the mapping, once more is known about it.
     pub fn called(self, what: String) -> Self {
         Self { what: what.into(), ..self }
     }
@@ -203,7 +203,7 @@ impl<'a> Fields<'a> {
         pattern.read(self.get(key)?, what, self.faults)
     }
 
-    /// The meaning of one of a few fixed words.
+    /// Reads a key whose value must be a word in `choices`, and returns the value paired with that word.
     pub fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Option<T> {
         let written = self.text(key)?;
         let chosen = choices.iter().find(|(word, _)| *word == written).map(|(_, meaning)| *meaning);

@@ -58,13 +58,13 @@ pub enum Activity {
         option: Choice,
         waited_ms: u64,
     },
-    /// A component's own words.
+    /// A message that a component logged.
     Log {
         component: Arc<Component>,
         level: Level,
         text: String,
     },
-    /// A component's own event.
+    /// An event that a component defined and emitted.
     Custom {
         component: Arc<Component>,
         name: String,

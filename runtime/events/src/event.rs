@@ -46,7 +46,7 @@ pub enum Event {
 #[derive(Clone, Debug, Default)]
 pub struct StepOutcome {
     pub output: Option<Arc<Value>>,
-    /// Those of its nested steps that count, then its own.
+    /// The checks of its nested steps that count towards the verdict, followed by the step's own checks.
     pub checks: Vec<Check>,
     pub failure: Option<Failure>,
     /// The [`Exchange::index`](crate::Exchange::index) of the call that checks saw. By default, its last call.

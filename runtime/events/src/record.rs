@@ -16,7 +16,8 @@ pub trait Listener: Send {
     /// An error fails the run, so its text should name the cause and the remedy. Records keep coming after it.
     fn record(&mut self, record: &Record) -> io::Result<()>;
 
-    /// A wait or a choice of a test whose records are held back. Someone must act on it now; its record comes later.
+    /// Announces a wait or a choice in a test whose records are held back, because someone must act on it now. The same
+    /// entry reaches `record` later.
     fn preview(&mut self, _record: &Record) {}
 
     /// Whether test and run results must keep their steps' values, calls and passed checks.
@@ -31,7 +32,7 @@ pub struct Record {
     pub sequence: Option<u64>,
     /// When it happened, to the microsecond.
     pub time: Timestamp,
-    /// It was held back until the tests before its own had finished.
+    /// The record was held back until the earlier tests had finished.
     pub delayed: bool,
     pub entry: Entry,
 }

@@ -18,9 +18,10 @@ pub enum Outcome {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Condition {
-    /// Nothing, `success()` or `always()`: a failure has ended the phase before any condition is read.
+    /// An empty condition, `success()` or `always()`. These always hold, because a failure ends the phase before any
+    /// further condition is read.
     Always,
-    /// `failure()`, for the same reason.
+    /// `failure()`, which for the same reason never holds.
     Never,
     Outcome {
         step: String,
@@ -100,7 +101,7 @@ impl Condition {
     }
 }
 
-/// `--var flag=false` gives text, which must not switch a boolean on.
+/// Whether a variable is truthy. `--var flag=false` supplies text, so a declared boolean treats that text as false.
 fn is_true(found: Found<'_>) -> bool {
     let spells_false = matches!(found.value, Value::String(text) if text.trim().eq_ignore_ascii_case("false"));
     truthy(found.value) && !(found.boolean && spells_false)

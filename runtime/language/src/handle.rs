@@ -1,4 +1,4 @@
-//! Where credential handles stand in a step's parameters, and where they may.
+//! Finds the credential handles in a step's parameters, and says where they are allowed.
 
 use serde_json::Value;
 use testlab_contract::HandleUse;
@@ -20,7 +20,8 @@ pub enum HandlePlace {
 }
 
 impl HandlePlace {
-    /// Whether a parameter that takes handles as `by` says may have one here. A binding's key goes only into headers.
+    /// Whether a handle may stand here, in a parameter whose contract declares the use `by`. A binding's API key is
+    /// allowed only in headers.
     pub fn permitted(self, by: Option<HandleUse>, is_api_key: bool) -> bool {
         match by {
             Some(HandleUse::Headers) => self == Self::Member,

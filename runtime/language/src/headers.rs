@@ -1,7 +1,8 @@
 //! Header names, which match in any case.
 //!
-//! The HTTP client gives a reply's names in lower case only, while tests spell them as the server does. A step's own
-//! `headers` are known to be headers. Once they are stored, or have been through a step, only their form tells.
+//! The HTTP client gives a reply's header names in lower case, while tests write them as the server does. A step's
+//! `headers` field is known to hold headers. Once that object is stored, or has passed through another step, it can be
+//! recognised only by its content.
 
 use serde_json::{Map, Value};
 
@@ -24,7 +25,8 @@ pub(crate) fn has_in_a_name(value: &Value, part: &str) -> bool {
     })
 }
 
-/// An object of text under names in lower case, with something that only the head of an HTTP message has.
+/// The members of `value`, if it looks like a reply's headers: all names are in lower case, all values are text, and
+/// some member is typical of HTTP.
 fn of_reply(value: &Value) -> Option<&Map<String, Value>> {
     let members = value.as_object()?;
     let text = |name: &str| members.get(name).and_then(Value::as_str);

@@ -1,4 +1,4 @@
-//! Integers of any size, floats, and text that spells a number.
+//! Integers of any size, floats, and numbers written as text.
 
 use serde_json::{Number, Value};
 
@@ -56,7 +56,7 @@ pub(crate) fn parse_integer(text: &str) -> Option<Number> {
     }
 }
 
-/// Trimmed text less its underscores, each of which must stand between two digits.
+/// `text`, trimmed and without its underscores. `None` unless each underscore stands between two digits.
 fn ungrouped(text: &str) -> Option<String> {
     let is_digit = |letter: char| letter.is_ascii_digit();
     let grouped =

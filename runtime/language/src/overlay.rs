@@ -43,7 +43,7 @@ impl Layers<'_> {
         }
     }
 
-    /// The longest stored name that `name` starts with; the rest is a path into its value.
+    /// Finds the longest stored name that `name` starts with, and follows the rest of `name` as a path into its value.
     fn in_process(&self, name: &str) -> Option<&Value> {
         let mut ends = std::iter::once(name.len()).chain(name.rmatch_indices('.').map(|(dot, _)| dot));
         let (stored, path) = ends.find_map(|end| Some((self.store.get(&name[..end])?, &name[end..])))?;

@@ -26,7 +26,7 @@ impl<'t> Reference<'t> {
     }
 }
 
-/// A written name as the store knows it: less one leading `env.`.
+/// The name that the store uses for a written name: one leading `env.` is removed.
 pub fn store_name(written: &str) -> &str {
     written.strip_prefix("env.").unwrap_or(written)
 }
@@ -42,7 +42,8 @@ pub fn references(text: &str) -> impl Iterator<Item = Reference<'_>> {
     all.filter(|reference| !reference.written.is_empty())
 }
 
-/// The reference that is all of `text`, but for a final newline. Such text keeps the type of the value.
+/// The reference that makes up all of `text`, ignoring a final newline. Such a reference resolves to the value itself,
+/// not to its text.
 pub fn whole_reference(text: &str) -> Option<Reference<'_>> {
     references(text).next().filter(|first| first.span.start == 0 && matches!(&text[first.span.end..], "" | "\n"))
 }

@@ -7,7 +7,8 @@ use crate::value::{NODE_BYTES, size_within};
 use crate::{Reference, references, text, whole_reference};
 
 const TEMPLATE_LEVELS: usize = 16;
-/// Templates inside deep templates could otherwise nest further than the stack lets later code follow.
+/// Bounds the nesting of a result. Templates that refer to deep templates could otherwise build a value that overflows
+/// the stack of the code that reads it.
 const DEEPEST_RESULT: usize = 256;
 const LARGEST_RESULT_MIB: u64 = 256;
 
@@ -20,7 +21,7 @@ pub trait Scope {
 #[derive(Clone, Copy, Debug)]
 pub struct Found<'s> {
     pub value: &'s Value,
-    /// The TCK wrote it, so the references inside it count.
+    /// The value was written in the TCK, so the references inside it are resolved too.
     pub template: bool,
     /// The manifest declares it as a boolean.
     pub boolean: bool,

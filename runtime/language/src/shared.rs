@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::value::{children, size_within};
 
-/// A smaller part is copied, so that it does not keep a large document alive.
+/// A part up to this many bytes is copied instead of shared, so that it does not keep a large document alive.
 const LARGEST_COPIED: u64 = 4096;
 
 /// One step from a value to one of its children.

@@ -15,7 +15,7 @@ const SEALED_PREFIX: &str = "infrastructure.";
 /// What the manifest says of a value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Declared {
-    /// The TCK wrote the value, so the references inside it count.
+    /// The value was written in the TCK, so the references inside it are resolved too.
     pub template: bool,
     /// Its type is boolean, so the text `false` is not truthy.
     pub boolean: bool,
@@ -33,7 +33,7 @@ pub struct Store {
 #[derive(Clone, Default)]
 struct Contents {
     entries: BTreeMap<String, Entry>,
-    /// By address. Many names may share one document, which then counts once.
+    /// The stored documents, keyed by memory address. Many names may share one, and its size then counts once.
     documents: HashMap<usize, Document>,
     bytes: u64,
 }
@@ -61,7 +61,7 @@ impl Store {
         self.insert(name, Entry { value: value.into(), template: how.template })
     }
 
-    /// Keeps undeclared members of outputs out of a manifest variable that is unset.
+    /// Reserves the name of an unset manifest variable, so that an undeclared member of an output cannot set it.
     pub fn reserve(&mut self, name: &str) {
         Arc::make_mut(&mut self.declared).entry(name.to_owned()).or_default();
     }

@@ -8,7 +8,7 @@ use crate::headers::header;
 use crate::path::{follow, segments, step};
 use crate::{Shared, path_root};
 
-/// The names whose meaning only the host may give for a shipped or installed component.
+/// The names that the output of a shipped or installed component cannot shadow. Only the host supplies them.
 const HOST_NAMES: [&str; 3] = ["status_code", "request", "response"];
 const MESSAGE_FIELDS: [&str; 6] = ["method", "url", "status_code", "headers", "body", "duration_ms"];
 
@@ -79,7 +79,7 @@ impl Subject {
             };
             match rest {
                 [] => whole_message(field),
-                // Within a name, `request` and `response` take one more segment and no further.
+                // In `name`, only one segment may follow `request` or `response`. Anything deeper must be in `path`.
                 [name, rest @ ..] if in_name <= 2 => Some(field(name)?.follow(rest)),
                 _ => None,
             }

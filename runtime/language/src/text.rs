@@ -6,7 +6,7 @@ use serde_json::{Number, Value};
 
 use crate::number;
 
-/// A value as it is spelled inside longer text.
+/// The text that a value becomes inside longer text.
 pub fn text(value: &Value) -> Cow<'_, str> {
     match value {
         Value::String(text) => text.into(),
@@ -58,7 +58,7 @@ fn spell_number(number: &Number) -> Cow<'_, str> {
     if let Some(digits) = number::integer_digits(number) {
         return digits.into();
     }
-    // `Debug` picks the same digits and the same form; only the exponent lacks its sign and second digit.
+    // Rust's `Debug` picks the same digits and notation as Python, but does not sign and pad the exponent.
     let shortest = format!("{:?}", number::float(number));
     match shortest.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
         Some((digits, exponent)) => format!("{digits}e{exponent:+03}").into(),

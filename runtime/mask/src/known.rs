@@ -1,4 +1,4 @@
-//! What a masker has been told, and what follows from it for one text or name.
+//! The secrets and secret names that a masker knows, and how they apply to one text or name.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -13,14 +13,15 @@ use crate::{handles, urls};
 /// Where a secret comes from. That decides how short it may be, and what it may hide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
-    /// What a TCK knows only as a handle. As `Operator`, but never masked by its beginning, so mask before cutting.
+    /// A credential that a TCK knows only as a handle. It is treated like `Operator`, except that a truncated one is
+    /// not recognised, so mask text before cutting it.
     Credential,
     /// The operator's other secrets, such as supplied inputs. From 4 characters.
     Operator,
-    /// A connector's token. A TCK can supply the reply that it comes in, so it hides only what `Declared` does, and
-    /// only as a whole, like a `Credential`.
+    /// A connector's token. A TCK can supply the reply that carries it, so like `Declared` it is not masked in ids and
+    /// origins. Like `Credential`, it is recognised only when whole.
     Token,
-    /// The TCK's: secret literals, secret parameters and tokens. From 4 characters.
+    /// The TCK's secrets: literals, secret parameters and tokens. From 4 characters.
     Declared,
     /// A secret output that `hidden: false` may show. From 4 characters.
     Revealable,
@@ -50,7 +51,7 @@ pub(crate) struct Known {
 
 impl Known {
     pub fn add(&mut self, secret: &str, source: Source) {
-        // A credential may also arrive as a supplied input, before or after it is sealed.
+        // A credential may also be added as an operator's input, before or after this. `Credential` wins either way.
         let is_outranked = match source {
             Source::Operator => self.added.contains(&(Source::Credential, secret.to_owned())),
             Source::Revealable => self.is_revealed(secret),

@@ -27,7 +27,7 @@ pub const MASK: &str = "***";
 
 const TRUNCATION_MARK: &str = "...[truncated";
 
-/// Cuts long text, and marks the cut so that a [`Masker`] still knows the start of a secret before it.
+/// Cuts long text and marks the cut. The mark lets a [`Masker`] hide a secret that was cut in the middle.
 pub fn truncate(text: &str, max_chars: usize) -> Cow<'_, str> {
     match text.char_indices().nth(max_chars) {
         Some((cut, _)) => format!("{}{TRUNCATION_MARK} {} chars]", &text[..cut], text[cut..].chars().count()).into(),

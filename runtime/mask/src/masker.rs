@@ -22,7 +22,7 @@ impl Masker {
 
     /// Hides `secret` from now on, unless it is too short for its source.
     pub fn add(&self, secret: &str, source: Source) {
-        // A handle is masked for its form, and its pieces would only match other handles.
+        // Handles are already masked by their format. Adding one would only make its pieces match other handles.
         if !is_handle(secret) {
             self.known.write().add(secret, source);
         }
@@ -50,7 +50,7 @@ impl Masker {
         }
     }
 
-    /// Shows `value` from now on, if only a name or [`Source::Revealable`] would hide it.
+    /// Stops hiding `value`, unless it is a known secret from a source other than [`Source::Revealable`].
     pub fn reveal(&self, value: &Value) {
         let mut known = self.known.write();
         leaves(value).filter_map(scalar_text).for_each(|text| known.reveal(text));
@@ -67,7 +67,7 @@ impl Masker {
         self.known.read().text(text)
     }
 
-    /// Hides only handles and the operator's secrets, for what a TCK must not be able to hide.
+    /// Hides only handles and the operator's secrets. Use it for text that a TCK must not be able to hide.
     pub fn operator_text<'t>(&self, text: &'t str) -> Cow<'t, str> {
         self.known.read().operator_text(text)
     }

@@ -19,8 +19,8 @@ const SHORTEST_TRUNCATED: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Matching {
-    /// For what a TCK must not learn. If a beginning matched, a TCK that saw which of its own texts were masked could
-    /// guess the rest one character at a time.
+    /// Only whole patterns, for secrets that a TCK must not learn. If a prefix matched, a TCK could guess the secret
+    /// one character at a time, by seeing which of its texts get masked.
     Whole,
     /// Also the beginning of a pattern, before a truncation mark.
     CutToo,
@@ -108,7 +108,7 @@ impl Patterns {
         None
     }
 
-    /// Where the longest ending of `bytes` that begins a piece starts.
+    /// The start of the longest suffix of `bytes` that is a prefix of some piece.
     fn cut_short(&self, bytes: &[u8]) -> Option<usize> {
         (bytes.len().saturating_sub(PIECE)..=bytes.len().checked_sub(SHORTEST_TRUNCATED)?).find(|start| {
             let ending = &bytes[*start..];
@@ -123,7 +123,8 @@ fn filter_slot(anchor: &[u8; ANCHOR]) -> (usize, u64) {
     (hash as usize / 64, 1 << (hash % 64))
 }
 
-/// Overlapping pieces that cover the pattern. The last reaches back, so that none is short enough to match by chance.
+/// Overlapping pieces that cover the pattern. The last starts early enough to be full length, because a short piece
+/// could match by chance.
 fn pieces(pattern: &str) -> impl Iterator<Item = &[u8]> {
     let last = pattern.len().saturating_sub(PIECE);
     let starts = (0..last).step_by(PIECE - PIECE_OVERLAP).chain([last]);

@@ -12,7 +12,7 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b
 /// Shorter pieces of base64 would match by chance.
 const SHORTEST_EMBEDDED: usize = 8;
 
-/// The secret as it is and trimmed, each in every encoding. A form shorter than `shortest` characters has none.
+/// Every encoding of the secret and of its trimmed form. Either is skipped if shorter than `shortest` characters.
 pub(crate) fn spellings(secret: &str, shortest: usize) -> BTreeSet<String> {
     let mut all = BTreeSet::new();
     for form in BTreeSet::from([secret, secret.trim()]) {
@@ -27,7 +27,7 @@ pub(crate) fn spellings(secret: &str, shortest: usize) -> BTreeSet<String> {
 fn escaped(secret: &str) -> impl Iterator<Item = String> {
     let quoted = Value::from(secret).to_string();
     let percent = utf8_percent_encode(secret, RESERVED).to_string();
-    // Text is also searched with its escapes undone, and so are those that belong to the secret.
+    // Text is also searched after unescaping, which undoes any escapes in the secret too. So add the unescaped secret.
     let unescaped = Unescaped::of(secret.as_bytes()).and_then(|view| String::from_utf8(view.bytes).ok());
     let forms = [
         secret.to_owned(),
@@ -46,7 +46,8 @@ fn in_base64(secret: &str) -> impl Iterator<Item = String> {
     [padded.trim_end_matches('=').to_owned(), padded].into_iter().chain(embedded)
 }
 
-/// The characters that depend on the secret alone, when it starts `offset` bytes into a group of longer base64.
+/// The base64 characters that depend only on the secret, when it is embedded in longer data and starts `offset` bytes
+/// into a three-byte group.
 fn embedded_base64(secret: &str, offset: usize) -> String {
     let encoded = BASE64_STANDARD.encode([&[0; 2][..offset], secret.as_bytes()].concat());
     encoded.get((offset * 8).div_ceil(6)..(offset + secret.len()) * 8 / 6).unwrap_or_default().to_owned()

@@ -10,7 +10,7 @@ pub(crate) fn secret_parameters(text: &str, is_secret: impl Fn(&str) -> bool) ->
     if !text.contains('=') {
         return values;
     }
-    // A URL as an author wrote it may have spaces in its values; one quoted in a sentence ends at the first.
+    // If the whole text is a URL, its values may hold spaces. A URL quoted in a sentence ends at the first space.
     let is_url = origin(text).is_some();
     let ends_value = |letter: char| matches!(letter, '&' | '#' | '\n') || (!is_url && ends_url(letter));
     for (equals, _) in text.match_indices('=') {

@@ -70,7 +70,7 @@ fn read_tar(tar: &mut tar::Archive<impl Read>, limits: &Limits) -> Result<Entrie
     Ok(entries)
 }
 
-/// Holds the entry to its declared `size`, which is what was counted against the limit.
+/// Reads one entry. It must have its declared `size`, because that is what was counted against the limit.
 fn read_entry(entries: &mut Entries, name: String, size: u64, reader: impl Read) -> Result<()> {
     if entries.contains_key(&name) {
         return Err(Error::RepeatedEntry(name));

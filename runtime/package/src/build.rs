@@ -98,7 +98,7 @@ fn encrypted(
     if players.is_empty() {
         return Err(Error::crypto("an encrypted package needs at least one player"));
     }
-    // The checksum is shown outside. Without a secret under it, it would confirm a guess at the content.
+    // The checksum is visible without decrypting. The secret nonce keeps it from confirming a guess at the content.
     let (inner, checksum) = sealed(files, &draft.clone().with_nonce(&*random::<32>()?));
     check_size(&inner, limits)?;
     let content_key = random()?;

@@ -67,7 +67,7 @@ pub fn write_tree(folder: &Path, files: &Entries, readers: Readers) -> Result<Ve
 fn check_way(folder: &Path, name: &Path) -> Result<()> {
     for part in name.ancestors().filter(|part| !part.as_os_str().is_empty()) {
         let path = folder.join(part);
-        // A link to a folder is no folder here, so nothing is written through one.
+        // A symbolic link to a folder does not count as a folder, so nothing is written through one.
         if path.symlink_metadata().is_ok_and(|found| found.is_dir() == (part == name)) {
             return Err(Error::UnsafeFile { path, problem: "is in the way; remove it or choose an empty folder" });
         }

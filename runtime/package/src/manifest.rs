@@ -13,7 +13,7 @@ use crate::wrap::Wrap;
 use crate::{Description, Error, Player, Result, Signer};
 
 const FORMAT_VERSION: &str = "1.0.0";
-/// With its key, such a text fits the 80 columns at which other writers fold a line.
+/// Text of this length fits, with its key, in the 80 columns at which other YAML writers fold a line.
 const LONGEST_STABLE_TEXT: usize = 60;
 
 pub fn parse_yaml(file: &'static str, bytes: &[u8], limits: &Limits) -> Result<Value> {
@@ -119,8 +119,8 @@ impl Draft {
     }
 }
 
-/// The Python implementation writes the manifest afresh before it hashes it, so text that it might spell otherwise
-/// stays out. The bundle has all of it.
+/// The members named by `keys` whose text every YAML writer formats alike. The Python implementation serializes the
+/// manifest again before hashing it, so other text could break the checksum. The bundle keeps the full text.
 fn stable_members(object: &Value, keys: &[&str]) -> Value {
     let is_stable = |text: &&str| {
         text.len() <= LONGEST_STABLE_TEXT

@@ -109,7 +109,7 @@ fn verify_readable(entries: &Entries, manifest: &Manifest, access: &Access) -> R
     match TrustedKey::find(access, &claim)? {
         Some(key) => key.verify(&seal.signed_message(), signature).map(Some),
         None if demand.is_some() => Err(Error::UnknownSigner(claim)),
-        // Anyone can take a signature off, so one that cannot be checked is worth as much as none.
+        // Anyone can strip a signature, so one that cannot be checked is accepted wherever no signature would be.
         None => Ok(Some(Signer { fingerprint: claim, verified: false })),
     }
 }

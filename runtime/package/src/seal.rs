@@ -56,7 +56,8 @@ impl<'a> Seal<'a> {
         replace_checksum(&self.blank_manifest, BLANK_CHECKSUM, &self.checksum())
     }
 
-    /// The signature is an entry and so lies under the checksum; it therefore covers everything but the checksum.
+    /// What the signature of a readable package covers: everything except the checksum and the signature itself. The
+    /// checksum is left out because it covers the signature, which is an entry like any other.
     pub fn signed_message(&self) -> Vec<u8> {
         let mut message = [READABLE_DOMAIN, &with_length(self.blank_manifest.as_bytes())].concat();
         for (name, digest) in self.digests.iter().filter(|(name, _)| *name != SIGNATURE) {

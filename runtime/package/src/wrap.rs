@@ -153,7 +153,7 @@ struct Derivation {
 
 impl Derivation {
     fn new(shared: &[u8; 32], info: &[&[u8]], cipher: Cipher) -> Self {
-        // Room for the second secret, so that the first is never moved and left behind.
+        // Reserve room for the second secret, because reallocating would leave an unwiped copy of the first.
         let mut secrets = Zeroizing::new(Vec::with_capacity(2 * shared.len()));
         secrets.extend_from_slice(shared);
         Self { secrets, info: info.concat(), cipher }

@@ -1,11 +1,11 @@
-//! Makes foreign text safe to show.
+//! Makes untrusted text safe to show.
 
 use std::borrow::Cow;
 
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
-/// `text` as one line, with whatever could steer a terminal or reorder the line spelled out, as in `\u{1b}`.
+/// `text` as one line. Characters that could control a terminal or reorder the line are escaped, as in `\u{1b}`.
 pub fn escape(text: &str) -> Cow<'_, str> {
     spell_out(text, is_unsafe)
 }
@@ -49,7 +49,7 @@ pub fn items(value: &Value) -> &[Value] {
     }
 }
 
-/// `outer > inner > NAME`, after its maker's name if a component made the check.
+/// A check's title, `outer > inner > NAME`. If a component made the check, the component's name comes first.
 pub fn check_title<'a>(component: Option<&str>, mut nested_steps: Vec<&'a str>, name: &'a str) -> String {
     nested_steps.push(name);
     component.map(|component| format!("[component {component}] ")).unwrap_or_default() + &nested_steps.join(" > ")

@@ -14,7 +14,7 @@ use crate::{Environment, Error, Settings, schema};
 const FILE_NAME: &str = "testlab.config.yaml";
 const PUBLIC_URL: &str = "mock_public_url";
 const INFRASTRUCTURE: &str = "infrastructure";
-/// Their default is the most generous value, so a key that was left blank must not stand for it.
+/// Settings that are an error if left blank, because they would fall back to their most permissive value.
 const NEVER_BLANK: [&str; 2] = ["credential_release", "binding_overrides"];
 
 impl Settings {

@@ -1,14 +1,14 @@
-//! What the settings may hold. It is a JSON Schema, so that the rules which bind a step's parameters also convert the
-//! text of environment variables and word the refusals.
+//! The JSON Schema of the settings. With a schema, the code that binds a step's parameters can also convert the text of
+//! environment variables and write the error messages.
 
 use serde_json::{Map, Value, json};
 use testlab_contract::Limits;
 
 use crate::{BindingId, Side};
 
-/// Some thirty years, which any clock can add to the present.
+/// About thirty years, which can be added to the current time without overflowing any clock.
 const LONGEST_SECONDS: u32 = 1_000_000_000;
-/// Values nest on the stack, here and in everything that reads them later.
+/// The highest `limits.yaml_depth`. Code that reads a value recurses, so deeper values could overflow the stack.
 const DEEPEST_YAML: u32 = 256;
 
 pub(crate) fn settings() -> Value {

@@ -50,7 +50,7 @@ pub struct Settings {
     pub infrastructure: Infrastructure,
     /// Accepted so that existing settings files load, and not used.
     pub vault: Option<Vault>,
-    /// As `vault`.
+    /// Accepted and not used, like `vault`.
     pub library_path: Option<PathBuf>,
     /// The settings file that was read.
     #[serde(skip)]

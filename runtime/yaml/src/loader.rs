@@ -85,7 +85,7 @@ struct Size {
 struct Finished {
     node: Node,
     size: Size,
-    /// The collections inside one another, this one included.
+    /// How many levels of collections this node has, itself included.
     height: u64,
 }
 

@@ -13,7 +13,7 @@ pub struct Position {
 impl Position {
     pub const START: Self = Self { line: 1, column: 1 };
 
-    /// The place that follows the given start of a file.
+    /// The position just after `text`, which is the beginning of a file.
     pub fn after(text: &str) -> Self {
         let last_line = text.rsplit('\n').next().unwrap_or_default();
         Self { line: text.matches('\n').count() + 1, column: last_line.chars().count() + 1 }
@@ -53,7 +53,7 @@ pub enum Kind {
     Map(Arc<Map>),
 }
 
-/// A key that is not text is stored in its JSON spelling.
+/// A mapping. A key that is not text is stored as its JSON text.
 pub type Map = IndexMap<String, Entry>;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,7 +1,7 @@
-//! Lets a quoted or bracketed value go on at any indentation, as other YAML 1.1 readers do.
+//! Lets a quoted or bracketed value continue at any indentation, as other YAML 1.1 readers do.
 //!
-//! The parser insists on YAML 1.2's rule, which even `}` under its own key can break. Spaces at the start of such a line
-//! mean nothing, so the line that the parser objects to gets some, and the text is read again.
+//! The parser enforces YAML 1.2's indentation rule, which can reject even a `}` lined up under its key. Leading spaces
+//! mean nothing on such a line, so the rejected line is padded with spaces and the text is parsed again.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -16,7 +16,7 @@ const WIDEST: usize = 256;
 
 #[derive(Default)]
 pub(crate) struct Padding {
-    /// From 1.
+    /// The numbers of the padded lines, counted from 1.
     lines: BTreeSet<usize>,
     width: usize,
 }

@@ -4,7 +4,7 @@ use serde_json::{Number, Value};
 
 use crate::scalar;
 
-/// Readers look only so far for the colon of a key; a longer one is announced with `?`.
+/// YAML readers look only so far ahead for a key's colon, so a longer key is written with `?`.
 const MAX_SIMPLE_KEY_BYTES: usize = 512;
 
 /// The value as a document: two-space indent, list items at the indent of their key, no line folded.

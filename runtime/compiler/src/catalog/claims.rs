@@ -9,7 +9,7 @@ use super::{Entry, Vocabulary};
 use crate::diagnostic::Faults;
 use crate::keys::language_keys;
 
-/// Notes, at the component's line of the manifest, each name that it claims in vain.
+/// Reports each name that a component claims but that is already taken, at the component's line of the manifest.
 pub(crate) fn check_claims(entry: &Entry, vocabulary: &Vocabulary<'_>, span: Span, faults: &Faults) {
     let other = |owner: Option<&Arc<Entry>>| {
         owner.filter(|owner| owner.index != entry.index).map(|owner| format!("the extension `{}`", owner.name))

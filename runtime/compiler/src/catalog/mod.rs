@@ -55,7 +55,7 @@ impl Entry {
         matches!(self.source, Source::BuiltIn { .. })
     }
 
-    /// It counts only in a TCK that lists it under `extensions`.
+    /// Whether a TCK must list this extension under `extensions` to use it.
     pub(crate) fn is_gated(&self) -> bool {
         matches!(self.source, Source::BuiltIn { gated: true } | Source::Installed { .. })
     }
@@ -74,7 +74,8 @@ impl fmt::Debug for Entry {
     }
 }
 
-/// Contracts, and where each comes from. The order of adding settles only ties within one kind of source.
+/// The extensions' contracts, and where each comes from. When two claim a name, the kind of source decides; the order
+/// of adding only breaks ties.
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
     entries: Vec<Arc<Entry>>,
@@ -116,12 +117,12 @@ impl Catalog {
         Ok(self.push(name.clone(), source, Contract::Described(contract)))
     }
 
-    /// Names a plugin that is installed but not loaded, so that a use of its steps is told how to enable it.
+    /// Records a plugin that is installed but not loaded, so that an error at its steps can say how to enable it.
     pub fn mention_installed(&mut self, name: &str) {
         self.mentioned.push(name.to_owned());
     }
 
-    /// Names the report formats that the program writes itself, so that a claim on one gets its warning.
+    /// Records the report formats that the program writes itself, so that an extension which claims one gets a warning.
     pub fn reserve_report_formats(&mut self, names: impl IntoIterator<Item = &'static str>) {
         self.own_formats.extend(names);
     }

@@ -12,7 +12,7 @@ use crate::plan::Action;
 
 pub(crate) struct Vocabulary<'c> {
     pub catalog: &'c Catalog,
-    /// The first to claim a name has it.
+    /// The extensions in order of precedence: a name belongs to the first that claims it.
     ranked: Vec<&'c Arc<Entry>>,
     /// What the manifest lists under `extensions`; `None` enables all.
     listed: Option<Vec<String>>,
@@ -25,7 +25,8 @@ impl<'c> Vocabulary<'c> {
         let mut vocabulary =
             Self { catalog, ranked: Vec::new(), listed, owners: HashMap::new(), actions: RefCell::default() };
         let mut ranked: Vec<_> = catalog.entries.iter().collect();
-        // Gated built-ins lead because they hold the wrappers and keys: a search that ends there parses no others.
+        // Gated built-ins come first because they hold the wrappers and keys. A search that ends among them does not
+        // have to parse the other contracts.
         ranked.sort_by_key(|entry| match entry.source {
             Source::BuiltIn { gated } => u8::from(!gated),
             Source::Shipped { .. } => 2,
@@ -47,7 +48,7 @@ impl<'c> Vocabulary<'c> {
         !entry.is_gated() || self.listed.as_ref().is_none_or(|listed| listed.contains(&entry.name))
     }
 
-    /// The fault of using `subject`, which an extension that is not enabled adds.
+    /// The error message for using `subject` when the extension that adds it is not enabled.
     pub fn gate_message(&self, subject: &str, extension: &str) -> String {
         let names: Vec<&str> = self.listed.iter().flatten().map(String::as_str).chain([extension]).collect();
         let line = format!("extensions: [{}]", names.join(", "));
@@ -69,7 +70,7 @@ impl<'c> Vocabulary<'c> {
         (!is_listed && self.catalog.mentioned.iter().any(|name| name == prefix)).then_some(prefix)
     }
 
-    /// Whether a plugin of this name is installed, and an extension that comes before it has the name too.
+    /// Whether an installed plugin is hidden by an extension that has the same name and takes precedence.
     pub fn is_shadowed_plugin(&self, name: &str) -> bool {
         self.catalog.mentioned.iter().any(|plugin| plugin == name) && self.ranked.iter().any(|entry| entry.name == name)
     }

@@ -4,7 +4,7 @@ use testlab_yaml::{Node, Span};
 
 use crate::{Rigor, Severity};
 
-/// Looking for a near miss takes time for each name in scope, so a file with more faults than this gets no more.
+/// A file gets no further suggestions after this many faults, because each one searches all the names in scope.
 const MAX_SUGGESTIONS: usize = 400;
 const MAX_CANDIDATES: usize = 2000;
 const MAX_CANDIDATE_BYTES: usize = 200;
@@ -68,7 +68,8 @@ impl Faults {
         self.list.borrow_mut().push(Fault { level, span: mapping, missing_key: Some(key), message });
     }
 
-    /// Runs `read`, and puts off its fatal faults until the step runs. Also gives the first of them.
+    /// Runs `read`, and lowers its fatal faults to `Strict`, so that the step fails when it runs instead. Also returns
+    /// the first of their messages.
     pub fn deferring<T>(&self, read: impl FnOnce() -> T) -> (T, Option<String>) {
         let before = self.list.borrow().len();
         let result = read();
@@ -91,7 +92,7 @@ impl Faults {
         }
     }
 
-    /// There are so many faults that searching for the best remedy of another is not worth its time.
+    /// Whether the file has too many faults for further suggestions to be worth their time.
     pub fn is_flooded(&self) -> bool {
         self.list.borrow().len() >= MAX_SUGGESTIONS
     }

@@ -1,4 +1,4 @@
-//! Works a fault's path out from its position, so that sound files never pay for paths.
+//! Derives a fault's path from its position, so that no paths are built for files without faults.
 
 use testlab_yaml::{Kind, Node, Span};
 

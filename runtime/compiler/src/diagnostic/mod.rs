@@ -1,4 +1,4 @@
-//! From the faults that the checks note to what an author reads.
+//! Turns the faults that the compiler records into the diagnostics that an author reads.
 
 mod faults;
 mod locate;
@@ -20,7 +20,7 @@ use crate::Rigor;
 use crate::files::File;
 use quote::Quoter;
 
-/// Of each severity, in each file.
+/// The most diagnostics of one severity that are listed for one file.
 const MAX_LISTED: usize = 200;
 const MAX_MESSAGE_CHARS: usize = 2000;
 

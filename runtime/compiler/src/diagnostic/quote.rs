@@ -1,4 +1,4 @@
-//! Quotes source lines, less their secrets.
+//! Quotes source lines, with their secrets masked.
 
 use std::ops::Range;
 
@@ -52,7 +52,7 @@ impl<'a> Quoter<'a> {
         }
         let masked = self.masker.text(&quoted).into_owned();
         let highlight = highlight.unwrap_or(quoted.len()..quoted.len());
-        // A secret that was found only by its value has moved what follows it.
+        // Masking a secret by its value shifts the text after it. If that moved the highlight, mark the whole line.
         let holds = masked.get(..highlight.end) == quoted.get(..highlight.end);
         let highlight = if holds { highlight } else { masked.len() - masked.trim_start().len()..masked.len() };
         Some((masked, highlight))

@@ -6,7 +6,7 @@ use testlab_yaml::{Kind, Node, Span};
 
 use crate::files::File;
 
-/// Where the file's secrets are written. The masker learns them too, for wherever else they appear.
+/// The spans of the file's secrets. Their values are also added to `masker`, to hide them wherever else they appear.
 pub(super) fn find(file: &File, masker: &Masker) -> Vec<Span> {
     let mut finder = Finder { masker, spans: Vec::new() };
     for secret in file.faults.take_secrets() {
@@ -29,7 +29,7 @@ impl Finder<'_> {
     fn search(&mut self, node: &Node) {
         node.as_list().unwrap_or_default().iter().for_each(|item| self.search(item));
         let Some(map) = node.as_map() else { return };
-        // This goes by looks alone, so that it also holds for a variable that is in the wrong place.
+        // A variable is recognised by its shape, not its place, so that a misplaced one is hidden too.
         let is_secret_variable = node.get("secret").is_some_and(|flag| flag.as_bool() != Some(false))
             || node.get("id").and_then(Node::as_str).is_some_and(is_secret_name);
         if is_secret_variable {

@@ -90,7 +90,7 @@ pub(super) fn table<const N: usize>(heads: [&str; N], rows: impl IntoIterator<It
     rows.into_iter().fold(head, |table, row| table + &line(row.map(|cell| prose(&cell).replace('|', "\\|")))) + "\n"
 }
 
-/// A contract's text on one line. Outside code spans it cannot open a tag or a link.
+/// A contract's text on one line, escaped outside code spans so that it cannot open an HTML tag or a Markdown link.
 pub(super) fn prose(text: &str) -> String {
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ").replace(char::is_control, "");
     let parts: Vec<&str> = line.split('`').collect();

@@ -24,7 +24,7 @@ pub struct StepReference<'c> {
 }
 
 impl<'c> StepReference<'c> {
-    /// Of the steps named in `only`, or of all if it is empty.
+    /// The reference for the steps named in `only`, or for all steps if it is empty.
     ///
     /// # Errors
     /// One of `only` is no step.

@@ -22,7 +22,7 @@ pub(crate) struct AssetEntry {
     /// `None` if the entry is faulty.
     path: Option<String>,
     span: Span,
-    /// Its `type` does not say otherwise.
+    /// The entry has no `type`, or a JSON one.
     expects_json: bool,
     pub loaded: Option<Asset>,
 }
@@ -103,7 +103,8 @@ impl AssetEntry {
         self.loaded = Some(Asset { id: id.to_owned(), path, bytes, json: parsed.ok().map(Arc::new) });
     }
 
-    /// The file is resolved when a step reads it, and the operator may supply any name, so these only warn.
+    /// Checks the references in the file. Faults are only warnings, because the file is resolved when a step reads it,
+    /// and the operator may supply any name.
     pub fn check_references(&self, model: &Model, faults: &Faults) {
         let Some(Asset { path, json: Some(json), .. }) = &self.loaded else { return };
         let names = Names::outside_tests(model);

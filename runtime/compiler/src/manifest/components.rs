@@ -10,7 +10,7 @@ use crate::diagnostic::Faults;
 use crate::plan::{Allow, Component};
 use crate::shape::{EXTENSION_NAME, Fields};
 
-/// Steps cannot have these prefixes, so neither can a component's id.
+/// A component's id is the prefix of its step ids, and no step id may start with these.
 const RESERVED_IDS: [&str; 2] = ["validate", "precondition"];
 
 pub(super) fn read(manifest: &Fields<'_>, model: &mut Model) {
@@ -64,7 +64,7 @@ fn check_target(target: &str, span: Span, model: &Model, faults: &Faults) {
     }
 }
 
-/// `*.` may start the host.
+/// Whether `target` is an http(s) URL with no user or password. Its host may start with `*.`.
 fn is_address(target: &str) -> bool {
     Url::parse(&target.replacen("://*.", "://", 1)).is_ok_and(|url| {
         matches!(url.scheme(), "http" | "https")

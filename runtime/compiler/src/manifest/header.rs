@@ -11,7 +11,7 @@ pub(crate) const SYNTAX: &str = "v1-alpha";
 const DEFAULT_VERSION: &str = "1.0";
 const DEFAULT_LICENSE: &str = "Apache-2.0";
 
-/// Checks `syntax` too.
+/// Reads the document's `id`, and checks its `syntax`.
 pub(crate) fn read_id(fields: &Fields<'_>, what: &str) -> Option<String> {
     if fields.get("testlab").is_none() {
         fields.expect(Level::Fatal, "syntax", &format!("add `syntax: {SYNTAX}`"));

@@ -1,4 +1,4 @@
-//! Reads a manifest, in its usual or its compact spelling, into one model.
+//! Reads a manifest, in its usual or its compact form, into one model.
 
 mod assets;
 mod components;
@@ -51,11 +51,12 @@ pub(crate) enum Document {
     Test,
 }
 
-/// A faulty variable or service keeps its name here, so that its uses are not reported as well.
+/// What a manifest declares. A faulty variable or service stays listed, as `None`, so that references to it are not
+/// reported too.
 #[derive(Debug, Default)]
 pub(crate) struct Model {
     pub id: Option<String>,
-    /// What the tests must give as theirs.
+    /// The `namespace` that every test must declare.
     pub namespace: Option<String>,
     pub metadata: Metadata,
     pub release: Option<String>,
@@ -109,12 +110,12 @@ impl Manifest {
         Self { file, budget, document, model }
     }
 
-    /// The components that the TCK ships, less those whose entries are faulty.
+    /// The components that the TCK ships, except those whose entries are faulty.
     pub fn components(&self) -> &[Component] {
         &self.model.components
     }
 
-    /// The names under `extensions`. Each is fit to be a file's stem.
+    /// The names under `extensions`. Each is safe to use as the stem of a file name.
     pub fn extensions(&self) -> impl Iterator<Item = &str> {
         self.model.extensions.keys().map(String::as_str)
     }

@@ -36,7 +36,7 @@ pub(crate) fn class_name(class: ServiceClass) -> &'static str {
     uses.trim_start_matches("service/")
 }
 
-/// Fills `services`, and gives each written `with`, with what messages call its service.
+/// Fills `services`, and returns the `with` of each, paired with the name that messages use for the service.
 pub(super) fn read<'a>(env: &Fields<'a>, services: &mut IndexMap<String, Option<Service>>) -> Vec<(String, &'a Node)> {
     let mut values = Vec::new();
     let mut has_mock_server = false;

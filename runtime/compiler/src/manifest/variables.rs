@@ -80,7 +80,7 @@ fn has_fair_length(id: &str, span: Span, faults: &Faults) -> bool {
     is_fair
 }
 
-/// A variable in the compact spelling, typed by its value.
+/// A variable written in the compact form, `id: value`. Its type is that of its value.
 fn literal(id: &str, node: &Node) -> Variable {
     let value_type = match &node.kind {
         Kind::Null | Kind::Text(_) => VariableType::String,
@@ -103,7 +103,8 @@ fn literal(id: &str, node: &Node) -> Variable {
     }
 }
 
-/// An entry is open, so a slip in `secret` or in `value` would otherwise put the secret on the screen.
+/// Keeps a variable's value out of diagnostics if it was probably meant to be secret. An entry may have unknown keys,
+/// so a typo in `secret` or `value` would otherwise put the secret on the screen.
 fn hide_if_meant_secret(fields: &Fields<'_>) {
     let misspelt = fields.others(&["secret"]).find(|key| did_you_mean(key, ["secret"]).is_some());
     if let Some(key) = misspelt {

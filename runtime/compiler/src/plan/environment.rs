@@ -12,7 +12,8 @@ pub struct Variable {
     pub source: VariableSource,
     /// Who supplies an input.
     pub scope: Option<Side>,
-    /// The literal, or an input's fallback: a template. Text under `object` and `array` is already parsed.
+    /// The literal value, or an input's fallback. It may hold references. For the types `object` and `array`, text is
+    /// already parsed.
     pub value: Option<Value>,
     pub secret: bool,
     pub description: Option<String>,
@@ -103,7 +104,7 @@ impl VariableSource {
 }
 
 impl Service {
-    /// The names, less `env.`, under which the store holds the service. `services.NAME.base_url` holds its address.
+    /// The names under which the store holds the service, without `env.`. `services.NAME.base_url` holds its address.
     pub fn store_names(&self) -> impl Iterator<Item = String> {
         let name = &self.name;
         let aliased = self.aliases.iter().map(move |alias| format!("services.{name}.{alias}"));

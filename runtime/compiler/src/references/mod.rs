@@ -12,10 +12,11 @@ pub(crate) use names::{Finding, Names, RUN_NAMES, StepNames};
 /// A reference, and where it stands in the value that was searched.
 pub(crate) struct Found<'n> {
     pub reference: Reference<'n>,
-    /// That of the text around it.
+    /// The span of the text that contains the reference.
     pub span: Span,
     pub place: HandlePlace,
-    /// It is directly an item of a list, or in a list of lists. An unknown name there has always compiled.
+    /// An unknown name here is at most a warning, because such TCKs have always compiled. This holds for a reference
+    /// that is an item of a list, or is nested in a list of lists.
     pub is_tolerated: bool,
 }
 
@@ -55,7 +56,7 @@ pub(crate) fn references_in(value: &Value) -> Vec<Reference<'_>> {
     }
 }
 
-/// Some part of the value is written out, not read from elsewhere.
+/// Whether some part of the value is a literal rather than a reference.
 pub(crate) fn has_literal(node: &Node) -> bool {
     match &node.kind {
         Kind::Null | Kind::Bool(_) => false,

@@ -31,17 +31,17 @@ pub(crate) struct Names<'a> {
     pub model: &'a Model,
     /// `None` in the manifest, whose values may be read in any test and scope.
     pub steps: Option<&'a StepNames<'a>>,
-    /// Those that have run by now; `None` where the order is not fixed.
+    /// The steps that have run before this place; `None` where the order is not fixed.
     pub earlier: Option<&'a StepNames<'a>>,
     pub in_loop: bool,
     /// Inside a dynamic mock, the ids of its steps.
     pub answering: Option<&'a BTreeSet<&'a str>>,
 }
 
-/// Why a name is not simply fine.
+/// The result of looking a name up.
 enum Verdict {
     Fine,
-    /// With the general remedy.
+    /// Holds the advice to give if no similar name can be suggested.
     Unknown(&'static str),
     Found(Finding),
 }
@@ -184,7 +184,7 @@ impl<'a> Names<'a> {
         })
     }
 
-    /// Lazy, since most faults of a very faulty file get no suggestion.
+    /// The names to draw suggestions from. The iterator is lazy, since a file with many faults gets few suggestions.
     fn in_scope(&self) -> impl Iterator<Item = String> {
         let model = self.model;
         let under = |prefix: &'static str| move |name: &String| format!("{prefix}.{name}");
@@ -205,7 +205,7 @@ impl<'a> Names<'a> {
     }
 }
 
-/// `path` is what follows a name that is complete without it.
+/// Turns `Fine` into a warning if a `path` follows the complete name, because a reference cannot reach into a value.
 fn without_path(verdict: Verdict, written: &str, path: &str) -> Verdict {
     match verdict {
         Verdict::Fine if !path.is_empty() => Verdict::Found(Finding::Doubtful(format!(

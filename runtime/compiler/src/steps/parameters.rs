@@ -1,4 +1,4 @@
-//! `with`: who gets each key, and what is wrong with it.
+//! Checks a step's `with`, and divides its keys between the step and its wrappers.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -24,7 +24,7 @@ pub(super) struct Parameters {
 }
 
 impl Planner<'_> {
-    /// `mock_steps` are the ids of the step's own steps, if it is a dynamic mock.
+    /// If the step is a dynamic mock, `mock_steps` holds the ids of its nested steps.
     pub(super) fn read_parameters(
         &self,
         step: &Written<'_>,
@@ -132,7 +132,7 @@ impl Planner<'_> {
     /// Parameters are bound only when the step runs, so what would fail then is a warning now.
     fn check_contract(&self, step: &Written<'_>, action: &Action, parameters: &Parameters) {
         let contract = action.contract();
-        // A parameter of an extension that is not enabled has had its own error.
+        // A parameter of an extension that is not enabled has already been reported.
         let is_gated = |fault: &SchemaFault| match fault.at.first() {
             Some(Hop::Key(name))
                 if parameters.with.get(name).is_some() && action.params["properties"].get(name).is_none() =>

@@ -13,7 +13,7 @@ use crate::keys;
 use crate::plan::Action;
 use crate::shape::{Fields, STEP_ID};
 
-/// A longer deadline is none in practice, and could overflow a clock.
+/// A longer timeout would never expire in practice, and could overflow a clock.
 const MAX_TIMEOUT_S: f64 = 1e9;
 
 pub(crate) struct Written<'n> {
@@ -59,7 +59,7 @@ impl<'n> Written<'n> {
         self.with.as_ref()?.get(name)
     }
 
-    /// Visits this step and those nested in it, less the steps of a dynamic mock, which have a store of their own.
+    /// Visits this step and those nested in it. It skips the steps of a dynamic mock, which use a separate store.
     pub fn for_each_in_phase(&self, visit: &mut dyn FnMut(&Self)) {
         visit(self);
         let lists = self.nested.iter().filter(|list| list.nesting != Nesting::Answer);
@@ -144,7 +144,7 @@ fn read_returns<'n>(step: &Fields<'n>) -> Vec<WrittenReturn<'n>> {
     all
 }
 
-/// Gives `hidden`, the only key that has an effect.
+/// Checks an entry of `returns`, and returns its `hidden`, the only key that has an effect.
 fn read_return(fields: &Fields<'_>) -> Option<bool> {
     fields.only(&["type", "class", "hidden"]);
     fields.require(&["type"]);

@@ -21,7 +21,7 @@ pub struct Checkpoints {
 struct Slot {
     status: CheckpointStatus,
     revision: u32,
-    /// It has opened since its step last started.
+    /// The checkpoint has entered `Now` since its step last started.
     asked: bool,
 }
 
@@ -116,7 +116,7 @@ impl Checkpoints {
     fn state_after(&self, slot: &Slot, verdict: Verdict) -> CheckpointState {
         let (failed, state) = (verdict == Verdict::Failed, slot.status.state);
         match (slot.asked, state) {
-            // What an earlier round of a loop achieved stays.
+            // Keep the state that an earlier round of a loop reached.
             (false, _) if state != Ahead => state,
             (false, _) if failed => NotReached,
             (false, _) => Skipped,

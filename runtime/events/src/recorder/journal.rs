@@ -186,7 +186,7 @@ impl Journal {
     }
 
     fn finish_test(&mut self, index: usize, end: TestEnd) {
-        // A mock may be in the middle of its nested steps, and outlives the test.
+        // Abandon only top-level steps. A mock outlives the test, and may be in the middle of its nested steps.
         while let Some(step) = self.steps.last(|step| step.test.index == index && step.parent.is_none()) {
             self.abandon_step(&step);
         }

@@ -1,7 +1,7 @@
 //! Which mask applies to which part of a record.
 //!
-//! Ids, and a call's method and origin, see only the operator's secrets: a TCK cannot hide what it did by declaring
-//! it secret.
+//! In ids, and in a call's method and origin, only the operator's secrets are masked. A TCK therefore cannot hide what
+//! it did by declaring it secret.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -63,7 +63,7 @@ impl Masking {
     }
 
     pub fn step(&self, step: &mut Arc<StepRef>) {
-        // The label holds the ids and `uses`, so it speaks for them.
+        // The label contains the ids and `uses`, so checking the label checks them too.
         let untouched = self.tests.get(step.test.index).is_some_and(|test| Arc::ptr_eq(test, &step.test))
             && (step.parent.is_none() && step.name.is_none() && step.keys.is_empty())
             && self.masker.operator_text(&step.label) == step.label;
@@ -140,7 +140,7 @@ impl Masking {
         }
     }
 
-    /// A request that was denied is masked as one that was sent.
+    /// Masks the target of a denial. A denied request's URL gets the same masking as a sent request's.
     fn target(&self, target: &mut String) {
         if let Some((method, url)) = target.split_once(' ').filter(|(_, url)| url.contains("://")) {
             *target = format!("{method} {}", self.masker.url(url));
@@ -225,7 +225,8 @@ impl Masking {
         keys.values_mut().for_each(|value| self.masker.in_place(value));
     }
 
-    /// A failure's context names credentials under keys such as `credential`, and those names must stay.
+    /// Masks by value only, not by name. A failure's context holds the names of credentials under keys such as
+    /// `credential`, and those names must stay readable.
     fn by_value(&self, value: &mut Value) {
         match value {
             Value::Array(items) => items.iter_mut().for_each(|item| self.by_value(item)),

@@ -58,7 +58,7 @@ impl Recorder {
 /// A record that has no sequence yet.
 struct Draft {
     time: Timestamp,
-    /// The test in whose turn it is published.
+    /// The test that the record belongs to. The record is held back until all earlier tests have finished.
     test: Option<usize>,
     entry: Entry,
 }

@@ -34,7 +34,7 @@ impl OpenStep {
         }
     }
 
-    /// Its own call of that number, or its last.
+    /// The call with this `index`, or the last if there is no `index`. Calls of nested steps are ignored.
     pub fn call(&self, index: Option<u32>) -> Option<Arc<Exchange>> {
         let wanted = |(own, call): &&(bool, Arc<Exchange>)| *own && index.is_none_or(|index| call.index == index);
         self.calls.iter().rfind(wanted).map(|(_, call)| Arc::clone(call))

@@ -58,7 +58,7 @@ impl Checker {
         self.schemas.provide(uri, document);
     }
 
-    /// Evaluates one check whose `with` is resolved, on what a step with these output `fields` yielded.
+    /// Evaluates one check on a step's result. `with` is already resolved, and `fields` describes the step's output.
     pub fn evaluate(
         &self,
         uses: &str,
@@ -119,7 +119,7 @@ impl Checker {
         Some(format!("expected `{}` to {}{operand}, but it is {}{reason}", check.field, operator.wish, quote(&actual)))
     }
 
-    /// Later masking sees a plain object, and would not apply the wider rule for headers.
+    /// Masks secret headers now. More names are secret in headers, and later masking would see only a plain object.
     fn without_secret_headers(&self, actual: Shared, role: Role) -> Shared {
         match role {
             Role::Headers => self.masker.headers(&actual).into_owned().into(),
@@ -139,7 +139,7 @@ fn header_name(headers: &Value, wanted: &Value) -> Option<Value> {
     headers.as_object()?.keys().find(|name| name.eq_ignore_ascii_case(wanted)).map(|name| name.as_str().into())
 }
 
-/// Applies `path`, if any, and then an operator. `between` takes `[min, max]`; an operand that is of no use gives false.
+/// Applies `path`, if any, and then an operator. `between` takes `[min, max]`. An unusable operand gives false.
 pub fn holds(subject: &Value, path: Option<&str>, operator: &str, operand: &Value) -> Result<bool, Failure> {
     let operator = Operator::named(operator).map_err(Failure::authoring)?;
     match (operator.test)(get_path(subject, path.unwrap_or_default()), operand) {

@@ -1,4 +1,4 @@
-//! The spellings of a check.
+//! The ways in which a check can be written.
 
 use serde_json::Value;
 
@@ -41,7 +41,7 @@ pub(super) enum Form {
     Schema,
 }
 
-/// Why a check has no form. Each holds a message.
+/// Which part of a check names nothing known. Each variant holds the error message.
 pub(super) enum Unknown {
     Uses(String),
     Operator(String),

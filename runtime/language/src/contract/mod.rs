@@ -1,4 +1,4 @@
-//! Holds parameters and outputs to the JSON Schemas of a contract.
+//! Checks parameters and outputs against the JSON Schemas of a contract.
 //!
 //! This runs for every step, so it reads the schema as it goes and builds no validator. Contracts have no `$ref`.
 

@@ -1,6 +1,7 @@
 use crate::Hop;
 
-/// The way from the root to a value. It lives on the stack, as most places get neither a fault nor an edit.
+/// The path from the root to a value. It is linked on the stack to avoid allocating, since only a fault or an edit
+/// needs it as a list.
 #[derive(Clone, Copy)]
 pub(super) enum Place<'p> {
     Root,

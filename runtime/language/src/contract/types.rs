@@ -29,7 +29,7 @@ pub(super) fn admits(schema: &Value, value: &Value) -> bool {
         })
 }
 
-/// `value` as one of the schema's types. Unless `freely`, the only conversion is that of `2.0` to `2`.
+/// Converts `value` to one of the schema's types. Unless `freely` is set, it only converts a float like `2.0` to `2`.
 pub(super) fn convert(schema: &Value, value: &Value, freely: bool) -> Option<Value> {
     names(schema).find_map(|name| match name {
         "integer" if freely || value.is_number() => integer(value).map(Value::Number),
@@ -39,7 +39,7 @@ pub(super) fn convert(schema: &Value, value: &Value, freely: bool) -> Option<Val
     })
 }
 
-/// The integer that a boolean or text spells, with no detour through a float.
+/// A boolean or text as an integer. It does not go through a float, which would lose digits.
 fn exact(value: &Value) -> Option<Number> {
     value.as_bool().map(|flag| u8::from(flag).into()).or_else(|| number::parse_integer(value.as_str()?))
 }

@@ -84,7 +84,7 @@ impl Walk {
         }
     }
 
-    /// Takes a branch that the value fits as it is, before one that it fits once converted.
+    /// Picks a branch of `anyOf` or `oneOf`, preferring one that the value fits without conversion.
     fn choose(&mut self, schemas: &[Value], only_one: bool, value: &Value, place: Place<'_>) {
         let (mode, mut near_misses) = (self.mode, Vec::new());
         for converts in [false, true].into_iter().take(1 + usize::from(self.converts)) {
@@ -121,7 +121,7 @@ impl Walk {
 
     fn members(&mut self, schema: &Value, members: &Map<String, Value>, parent: Place<'_>) {
         let (properties, others) = (&schema["properties"], &schema["additionalProperties"]);
-        // A misspelt parameter must not pass unnoticed, even if the schema forgot to say so.
+        // Parameters are closed even if the schema omits `additionalProperties`, so that a misspelt one is reported.
         let lists_parameters = matches!(parent, Place::Root) && self.mode != Mode::Strict && properties.is_object();
         let is_closed = *others == false || (others.is_null() && lists_parameters);
         for (key, member) in members {
@@ -185,7 +185,7 @@ fn is_required(schema: &Value, key: &str) -> bool {
     required(schema).any(|name| name == key)
 }
 
-/// `headers: null` is no headers.
+/// Whether a null counts as a missing member. It does for a list or an object, as in `headers: null`.
 fn means_absent(property: &Value, member: &Value) -> bool {
     member.is_null()
         && !types::admits(property, member)

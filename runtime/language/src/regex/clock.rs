@@ -1,7 +1,7 @@
 //! Stops matching that takes too long.
 //!
-//! The engine counts backtracking, but not how much text a look-around reads each time. It does ask its input for the
-//! bytes at every step, so that is where the time is read, and where this unwinds out of the engine.
+//! The regex engine limits backtracking, but not how much text a look-around reads each time. It does call `as_bytes`
+//! on its input at every step, so that method checks the deadline and unwinds out of the engine.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -10,11 +10,11 @@ use std::time::{Duration, Instant};
 use fancy_regex::{Input, Regex};
 
 const BASE_TIME: Duration = Duration::from_secs(5);
-/// Some ten times what a pattern needs that backtracks at every character.
+/// About ten times the time needed by a pattern that backtracks at every character.
 const NANOSECONDS_PER_BYTE: u64 = 500;
 /// The time is read whenever the engine may have been through this much text.
 const BYTES_PER_READING: usize = 16 << 20;
-/// What a step counts for besides its text.
+/// The fixed cost of one step of the engine, added to the length of the text.
 const BYTES_PER_STEP: usize = 1024;
 
 thread_local! {
@@ -24,7 +24,7 @@ thread_local! {
 
 struct GaveUp;
 
-/// Runs `work`, which matches patterns on a subject of this many `bytes`, unless one of them gives up.
+/// Runs `work`, which matches patterns on a subject of this many `bytes`. `None` if a match takes too long.
 pub(crate) fn within_time<T>(bytes: u64, work: impl FnOnce() -> T) -> Option<T> {
     let allowed = BASE_TIME + Duration::from_nanos(bytes.saturating_mul(NANOSECONDS_PER_BYTE));
     DEADLINE.set(Instant::now().checked_add(allowed));

@@ -4,7 +4,7 @@ use fancy_regex::Expr;
 
 /// Refuses a pattern, in the engine's dialect, with a condition on a group that it lacks.
 pub(crate) fn check_conditionals(pattern: &str) -> Result<(), String> {
-    // Compiling it tells what is wrong with a pattern that does not parse.
+    // A pattern that does not parse is reported later, when it is compiled.
     let Ok(tree) = Expr::parse_tree(pattern) else { return Ok(()) };
     let (mut groups, mut asked_about, mut unseen) = (0, Vec::new(), vec![&tree.expr]);
     while let Some(part) = unseen.pop() {

@@ -11,7 +11,7 @@ pub(super) enum Escape {
     Group(usize),
 }
 
-/// Reads the escape that `rest` starts with, the backslash being gone.
+/// Reads the escape at the start of `rest`. The backslash is already consumed.
 pub(super) fn read(rest: &mut &str, in_class: bool) -> Result<Escape, String> {
     let written = *rest;
     let letter = take_char(rest).ok_or("it ends in a backslash")?;

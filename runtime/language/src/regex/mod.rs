@@ -15,7 +15,7 @@ use crate::cache::Cache;
 
 pub(crate) const TOO_COSTLY: &str = "the pattern backtracks too much on this text; simplify it, or start it with `^`";
 
-/// Each place at which a search starts counts, so this is above the length of the largest reply.
+/// The engine counts each start position as a backtrack, so the limit must exceed the length of the largest reply.
 const BACKTRACK_LIMIT: usize = 200_000_000;
 /// A counted Unicode class such as `\w{1,255}` needs more than the engine's default.
 const COMPILED_BYTES_LIMIT: usize = 32 << 20;
@@ -43,7 +43,7 @@ pub(crate) fn compile_as_written(pattern: &str) -> Result<Regex, String> {
     let built =
         RegexBuilder::new(pattern).backtrack_limit(BACKTRACK_LIMIT).delegate_size_limit(COMPILED_BYTES_LIMIT).build();
     built.map_err(|error| match error {
-        // The position would be one in the translated pattern.
+        // The position is left out, because it refers to the translated pattern.
         fancy_regex::Error::ParseError(_, cause) => cause.to_string(),
         other => other.to_string(),
     })

@@ -31,7 +31,7 @@ struct Translator<'p> {
     flags: Flags,
     /// The flags to restore as each open group ends.
     outer_flags: Vec<Flags>,
-    /// The name of each capturing group. The engine gets numbers only, because it refuses a mix.
+    /// The name of each capturing group. The engine gets only numbers, because it refuses a mix of names and numbers.
     groups: Vec<Option<&'p str>>,
 }
 
@@ -52,7 +52,8 @@ impl<'p> Translator<'p> {
             }
             '{' => self.count(),
             '$' if !self.flags.multiline => {
-                // At the very end the newline may as well be consumed, which keeps the pattern off the backtracker.
+                // At the end of the pattern the newline can be consumed. That avoids a look-ahead, which would need the
+                // backtracking engine.
                 self.out += if self.rest.is_empty() { r"\n?\z" } else { r"(?=\n?\z)" };
             }
             '$' | '^' | '.' | '|' | '*' | '+' | '?' => self.out.push(letter),
@@ -119,7 +120,7 @@ impl<'p> Translator<'p> {
         }
     }
 
-    /// The surrogates are left out of it.
+    /// Writes a range of a class, leaving out the UTF-16 surrogates.
     fn range(&mut self, first: Escape, last: Escape) {
         let (first, last) = match (first, last) {
             (Escape::Surrogate, Escape::Surrogate) => return self.escape(Escape::Surrogate),
@@ -170,7 +171,7 @@ impl<'p> Translator<'p> {
         Ok(())
     }
 
-    /// `(?flags)` or `(?flags-flags:`, the `(?` being gone.
+    /// Translates `(?flags)` or `(?flags-flags:`. The `(?` is already consumed.
     fn inline_flags(&mut self) -> Result<(), String> {
         let (mut on, mut kept) = (true, String::new());
         let end = loop {

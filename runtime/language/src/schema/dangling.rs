@@ -13,7 +13,7 @@ use super::prepare::is_before_2019;
 
 pub(super) const KEYWORD: &str = "x-testlab-dangling";
 
-/// What a `$ref` names that is not there.
+/// The target of a `$ref` that does not resolve.
 #[derive(Clone, PartialEq)]
 pub(super) enum Dangling {
     Document(String),
@@ -31,7 +31,8 @@ impl Dangling {
         }
     }
 
-    /// The base of `reference` is not known here. Taking a sound one for dangling can cause an error, but no verdict.
+    /// Whether `reference` may point at this target. It is a guess, because the base URI is not known here. A false
+    /// match can cause an error, but never a wrong verdict.
     fn may_be(&self, reference: &str) -> bool {
         let (document, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         match self {
@@ -51,11 +52,12 @@ pub(super) fn defer(keywords: &mut Map<String, Value>, draft: Draft, dangling: &
     let Some(index) = dangling.iter().position(|missing| missing.may_be(reference)) else { return };
     keywords.shift_remove("$ref");
     if is_before_2019(draft) {
-        // There a `$ref` switches off the keywords beside it.
+        // Before draft 2019-09, a `$ref` switches off the keywords beside it.
         keywords
             .retain(|keyword, _| ["$schema", "definitions"].contains(&&**keyword) || !draft.is_known_keyword(keyword));
     }
-    // Under `allOf` it is met before `unevaluatedProperties` can object for want of it.
+    // Under `allOf` our keyword runs first, before `unevaluatedProperties` can reject properties that the missing
+    // schema would have evaluated.
     if let Value::Array(all) = keywords.entry("allOf").or_insert(json!([])) {
         all.push(json!({KEYWORD: index}));
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-/// These mean nothing in draft 3, and must not start to.
+/// Draft 3 ignores these keywords. They are removed, so that the upgrade does not give them an effect.
 const LATER_KEYWORDS: [&str; 7] = ["allOf", "anyOf", "oneOf", "not", "multipleOf", "minProperties", "maxProperties"];
 
 pub(super) fn upgrade(schema: &mut Value) -> Result<(), String> {

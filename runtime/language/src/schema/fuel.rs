@@ -33,7 +33,8 @@ pub(super) fn within<T>(visits: u64, work: impl FnOnce() -> T) -> Option<T> {
 /// Adds the keyword to one subschema.
 pub(super) fn install(keywords: &mut Map<String, Value>) {
     keywords.insert(KEYWORD.to_owned(), json!({}));
-    // The keyword runs last, so only if all else passed. `allOf` runs before those that go on after a failure.
+    // The validator runs our keyword last, and only if all others passed, so a visit that fails is not counted. A copy
+    // under `allOf` runs before the branching keywords, which carry on after a branch fails.
     if BRANCHING_KEYWORDS.iter().any(|keyword| keywords.contains_key(*keyword))
         && let Value::Array(all) = keywords.entry("allOf").or_insert(json!([]))
     {

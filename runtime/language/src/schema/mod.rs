@@ -25,7 +25,7 @@ use crate::value::{NODE_BYTES, kind, size_within};
 use crate::{CheckError, regex};
 
 const MOST_DOCUMENTS: usize = 100;
-/// Each costs one more attempt to compile.
+/// The most unresolved `$ref` targets in a schema. Each costs one more attempt to compile it.
 const MOST_DANGLING: usize = 100;
 const MOST_SHOWN: usize = 5;
 /// A larger subject could have millions of faults, so only its first is looked for.
@@ -37,16 +37,16 @@ const REPORT_VISITS: (u64, u64) = (50_000, 4);
 
 /// The compiled schemas of a run, and the documents that they refer to.
 pub(crate) struct Schemas {
-    /// By the number of documents at hand, and the schema's text.
+    /// Keyed by the number of documents fetched so far and the schema's text.
     validators: Cache<(usize, String), Validator>,
     documents: Documents,
 }
 
-/// What the caller has fetched. Nothing else can be retrieved, least of all a file.
+/// The documents that the caller has fetched. A `$ref` can retrieve nothing else, and in particular no file.
 #[derive(Clone, Default)]
 struct Documents(Arc<RwLock<HashMap<String, Value>>>);
 
-/// The documents, as one attempt to compile a schema needs them.
+/// Serves the fetched documents to the validator, rewritten for one attempt to compile a schema.
 struct Retriever {
     documents: Documents,
     draft: Draft,
@@ -68,7 +68,7 @@ impl Schemas {
         self.documents.0.write().insert(uri.to_owned(), document);
     }
 
-    /// Why `subject`, which messages call `field`, does not pass, if it does not. No value of it is quoted.
+    /// Why `subject` fails the schema, or `None` if it passes. The message calls it `field`, and quotes no value.
     pub fn objection(&self, schema: &Value, subject: &Value, field: &str) -> Result<Option<String>, CheckError> {
         match self.validate(schema, subject, field) {
             Ok(()) => Ok(None),

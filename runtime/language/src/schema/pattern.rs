@@ -1,4 +1,4 @@
-//! The keyword `pattern`, read as `matches_regex` reads a pattern, so that the two checks agree.
+//! The `pattern` keyword. It uses the same regex dialect as `matches_regex`, so that the two checks agree.
 
 use std::sync::{Arc, OnceLock};
 
@@ -25,7 +25,8 @@ pub(super) fn keyword<'a>(
     Ok(Box::new(Pattern { written, for_ascii, for_any_text: OnceLock::new() }))
 }
 
-/// Schemas written for other validators use `\p{L}` and `(?<name>…)`, which the engine knows and Python does not.
+/// Tries Python's dialect, then the regex engine's. Schemas written for other validators use `\p{L}` and `(?<name>…)`,
+/// which only the engine knows.
 fn compile(pattern: &str, ascii_text: bool) -> Result<Arc<Regex>, String> {
     regex::compile(pattern, ascii_text)
         .or_else(|reason| regex::compile_as_written(pattern).map(Arc::new).or(Err(reason)))

@@ -8,9 +8,9 @@ use super::dangling::{self, Dangling};
 use super::{draft3, fuel};
 use crate::regex;
 
-/// Their values are no schemas, and a change to them would change the verdict.
+/// Keywords whose values are data, not schemas. Rewriting those values would change the verdict.
 const DATA_KEYWORDS: [&str; 4] = ["const", "enum", "dependentRequired", "$vocabulary"];
-/// Their values map names to schemas.
+/// Keywords whose values map names to schemas.
 const MAP_KEYWORDS: [&str; 6] =
     ["properties", "patternProperties", "dependencies", "dependentSchemas", "definitions", "$defs"];
 
@@ -38,7 +38,7 @@ pub(super) fn prepared(mut schema: Value, outer: Draft, dangling: &[Dangling]) -
             .filter_map(|keyword| keywords.get(*keyword)?.as_str())
             .try_for_each(check_target)?;
         let is_old = is_before_2019(draft);
-        // It is no keyword since 2019-09, but the validator would still apply it.
+        // `dependencies` was dropped in draft 2019-09, but the validator would still apply it.
         if !is_old && !points_into_dependencies {
             keywords.shift_remove("dependencies");
         }
@@ -65,7 +65,8 @@ pub(super) fn is_before_2019(draft: Draft) -> bool {
     matches!(draft, Draft::Draft4 | Draft::Draft6 | Draft::Draft7)
 }
 
-/// Innermost first, and also under unknown keywords, which a `$ref` may point into.
+/// Applies `change` to every subschema, innermost first. It also looks under unknown keywords, because a `$ref` may
+/// point there.
 fn each_subschema(
     schema: &mut Value,
     outer: Draft,
@@ -89,7 +90,7 @@ fn each_subschema(
     change(keywords, draft)
 }
 
-/// Refuses a reference to a place that `each_subschema` passes over, where no limit would hold.
+/// Refuses a reference to a place that `each_subschema` skips, because no limit would apply to a schema there.
 fn check_target(reference: &str) -> Result<(), String> {
     let pointer = percent_decode_str(reference.split_once('#').unwrap_or_default().1).decode_utf8_lossy();
     let mut steps = pointer.split('/').skip(1);

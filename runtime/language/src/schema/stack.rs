@@ -1,4 +1,4 @@
-//! Gives validation the stack that a schema can make it use.
+//! Runs validation on a thread whose stack is large enough for the schema and the subject.
 //!
 //! The validator detects cycles, but it recurses once for each subschema on a chain of `$ref`s, and may follow such a
 //! chain at every level of the subject.
@@ -12,7 +12,7 @@ use crate::value::children;
 
 const BASE_BYTES: usize = 16 << 20;
 const BYTES_PER_VISIT: usize = 2048;
-/// Address space only: a page of the stack costs memory when it is reached.
+/// The largest stack. It only reserves address space: a page costs memory once it is used.
 const MOST_BYTES: usize = 2 << 30;
 
 pub(super) fn run_with_room<T: Send>(

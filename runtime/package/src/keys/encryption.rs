@@ -171,7 +171,7 @@ impl Recipient {
         let mut kem_name = path.file_stem().unwrap_or_default().to_owned();
         kem_name.push("_pq.pub");
         let kem_path = path.with_file_name(kem_name);
-        // A link that leads nowhere is an error, not a quiet step down to classical encryption.
+        // A broken symbolic link is an error, not a silent fallback to classical encryption.
         let kem = kem_path.symlink_metadata().is_ok().then(|| KemPublicKey::load(&kem_path)).transpose()?;
         Ok(Self { key, kem })
     }

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 
 const PRIVATE_LABEL: &str = "PRIVATE KEY";
 const PUBLIC_LABEL: &str = "PUBLIC KEY";
-/// Several times the largest key. A longer file is cut here, and then is no PEM.
+/// Several times the size of the largest key. A longer file is truncated, and then fails to parse as PEM.
 const FILE_BYTES: usize = 32 << 10;
 
 pub trait PublicKey: Sized {
@@ -29,7 +29,7 @@ pub trait PublicKey: Sized {
         self.to_der()?.to_pem(PUBLIC_LABEL, LineEnding::LF).map_err(Error::crypto)
     }
 
-    /// Taken from the key written afresh, so a file's line endings do not change it.
+    /// The SHA-256 of the key's PEM. The key is encoded afresh, so a file's line endings do not change the result.
     fn fingerprint(&self) -> Result<String> {
         Ok(hex::encode(digest(&SHA256, self.to_pem()?.as_bytes())))
     }
@@ -37,7 +37,7 @@ pub trait PublicKey: Sized {
 
 pub trait PrivateKey: Sized {
     type Public: PublicKey;
-    /// The name of the pair's two files, less the suffix.
+    /// The name of the pair's two files, without the suffix.
     const STEM: &str;
     /// What a file must hold, for messages.
     const EXPECTED: &str;
@@ -70,7 +70,7 @@ pub trait PrivateKey: Sized {
 }
 
 fn load<K>(path: &Path, label: &str, expected: &str, parse: impl FnOnce(&[u8]) -> Option<K>) -> Result<K> {
-    // With all its room from the start, the buffer never moves and leaves no copy behind.
+    // Allocate the full size now, because reallocating would leave an unwiped copy of the key.
     let mut bytes = Zeroizing::new(Vec::with_capacity(FILE_BYTES));
     disk::read_into(path, FILE_BYTES as u64, &mut bytes)?;
     let pem = str::from_utf8(&bytes).ok().and_then(|text| SecretDocument::from_pem(text.trim()).ok());

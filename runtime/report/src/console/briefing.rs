@@ -13,7 +13,7 @@ use super::notice::frame;
 #[derive(Clone, Copy, Debug)]
 pub struct Header<'a> {
     pub target: &'a str,
-    /// Shown because a TCK's own folder can hold one.
+    /// Shown because the settings file may come from the TCK's folder.
     pub settings_file: Option<&'a Path>,
     pub logs_dir: &'a Path,
     pub data_dir: &'a Path,

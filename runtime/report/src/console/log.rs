@@ -23,7 +23,7 @@ const PREVIEW_CHARS: usize = 500;
 pub struct Log {
     /// `testlab.player.RUN_ID`
     player: String,
-    /// The second of the last line, and its text.
+    /// The time of the last line in whole seconds, and its formatted text.
     clock: (i64, String),
     /// The line at hand, before it is escaped.
     message: String,
@@ -183,7 +183,7 @@ impl Lines<'_> {
         self.step(level, "check.failed", step, format_args!("{title}{soft} — {}", check.message));
     }
 
-    /// A component's words, under its own name and behind a bar.
+    /// Writes a line that a component produced. It is logged under the component's name, and set off by `│`.
     fn quote(&mut self, level: Level, component: &Component, kind: &str, step: &StepRef, words: &str) {
         let message = format_args!("component.{kind} [{}] {} │ {words}", step.test.id, step.step_id());
         self.line(level, Some(component), message);

@@ -33,7 +33,7 @@ pub struct Console {
     terminal: Terminal,
     verbosity: Verbosity,
     log: Log,
-    /// The text of the record at hand, so that it takes one write.
+    /// The text for the current record, collected so that it is printed in one write.
     text: String,
     steps_done: usize,
 }

@@ -15,7 +15,7 @@ pub struct Assembly {
     report: RunReport,
     planned_tests: usize,
     sequence: u64,
-    /// The first event that is not where it should be.
+    /// The sequence number of the first event that is missing or out of order.
     missing: Option<u64>,
     end: Option<End>,
 }
@@ -46,7 +46,7 @@ impl Assembly {
         self.end.is_none()
     }
 
-    /// Passes over a type that it does not know, which a later version may have added.
+    /// Adds one event. An unknown type is ignored, since a later version may have added it.
     pub fn take(&mut self, event: &Event) -> Result<()> {
         self.sequence += 1;
         self.missing = self.missing.or((event.sequence != self.sequence).then_some(self.sequence));
@@ -112,7 +112,7 @@ impl Assembly {
         let last = self.open_test().and_then(|test| test.steps.last_mut());
         let Some(step) = last.filter(|step| step.status == Status::Unfinished) else { return Ok(()) };
         (step.status, step.duration_ms, step.keys) = (status, end.duration_ms, wire::keys(event.data)?);
-        // By its end, a step's inputs may have turned out to be secret.
+        // Prefer the inputs of the end event, which also mask the secrets that were learnt during the step.
         step.inputs = end.inputs.map(Payload::excerpt).or(step.inputs.take());
         step.outputs = end.outputs.map(Payload::excerpt);
         step.errors = end.errors.into_iter().map(explain).collect();
@@ -211,7 +211,7 @@ impl Assembly {
         self.report
     }
 
-    /// A pass needs a whole trace that agrees with its last event.
+    /// The run's status and error. It passes only if the trace is complete and its tests agree with its last event.
     fn verdict(&self) -> (Status, Option<String>) {
         let unfinished = |reason: String| (Status::Unfinished, Some(reason));
         let Some(end) = &self.end else {

@@ -10,7 +10,7 @@ pub fn command(request: &RequestReport) -> String {
     let body = request.body.as_ref().map(|body| plain(&body.0)).filter(|body| !body.is_empty());
     let mut command = "curl --globoff".to_owned();
     let mut add = |flag: &str, value: &str| {
-        // Only NUL cannot be quoted, and the callers have spelled it out.
+        // Quoting fails only on NUL, which the callers have already escaped.
         command.extend([" ", flag, " ", &shlex::try_quote(value).unwrap_or_default()]);
     };
     add("--request", &escape(&request.method));

@@ -34,7 +34,7 @@ pub fn render(run: &RunReport) -> Result<String, SerializeError> {
     report.add_test_suite(suite).to_string()
 }
 
-/// A case of its own for a run that did not pass, where no failed test says so.
+/// An extra test case for a run that did not pass, unless failed tests already explain that.
 fn run_case(run: &RunReport) -> Option<TestCase> {
     let explained = run.status == Status::Failed && run.totals.failed > 0 && run.totals.unfinished == 0;
     (run.status != Status::Passed && !explained).then(|| {

@@ -20,7 +20,7 @@ pub struct Row<'a> {
     cells: Vec<Cell<'a>>,
 }
 
-/// A later one outweighs an earlier one.
+/// How well a requirement is covered. When results are combined, the later variant wins.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "UPPERCASE")]
 enum Coverage {
@@ -70,7 +70,8 @@ pub fn of(run: &RunReport) -> Matrices<'_> {
     matrices
 }
 
-/// A test passes in spite of an error in its teardown, which may have kept a check from being evaluated.
+/// Marks as incomplete the requirements that a test with an error names but never checked. Even a passed test can have
+/// them, because an error in teardown does not fail it.
 fn mark_cut_short<'a>(matrices: &mut Matrices<'a>, test: &'a TestReport) {
     if test.steps.iter().all(|step| step.errors.is_empty()) {
         return;
@@ -94,7 +95,7 @@ fn mark<'a>(matrices: &mut Matrices<'a>, keys: &'a KeyValues, floor: Coverage, c
     }
 }
 
-/// Each with its key.
+/// The requirements that `keys` name, each paired with its key.
 fn requirements(keys: &KeyValues) -> impl Iterator<Item = (&str, &str)> {
     keys.iter().flat_map(|(key, value)| {
         value.0.as_array().into_iter().flatten().filter_map(move |item| Some((key.as_str(), item.as_str()?)))

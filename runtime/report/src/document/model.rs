@@ -70,7 +70,7 @@ pub struct Totals {
     /// Cancelled ones included.
     pub failed: usize,
     pub skipped: usize,
-    /// Those that never started included.
+    /// Includes the tests that never started.
     pub unfinished: usize,
 }
 
@@ -101,7 +101,7 @@ pub struct TestReport {
     pub duration_ms: f64,
     pub assertions: AssertionSummary,
     pub keys: KeyValues,
-    /// What its steps and checks name, whether they ran or not.
+    /// The requirements that its steps and checks name, whether they ran or not.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub covers: KeyValues,
     pub steps: Vec<StepReport>,
@@ -195,7 +195,7 @@ pub struct ResponseReport {
 pub struct Note {
     pub time: Timestamp,
     pub kind: NoteKind,
-    /// Whose words `text` is; `None` is the host.
+    /// The component that wrote `text`; `None` is the host.
     pub component: Option<String>,
     pub text: String,
     pub payload: Option<Payload>,

@@ -19,7 +19,7 @@ impl Payload {
         Self(value.unwrap_or_else(|| truncate(raw.get(), BODY_CHARS).into()))
     }
 
-    /// Cut as a body is.
+    /// The value, cut to the size that records allow for a body.
     pub(super) fn excerpt(self) -> Self {
         cut(&self.0, &|text| text.into()).map_or(self, Self)
     }

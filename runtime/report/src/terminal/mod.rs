@@ -76,7 +76,7 @@ impl Terminal {
         Ok(self.0.lock().transcript.insert(transcript).path.clone())
     }
 
-    /// Prints `text` as it is, with no line end added. Pass foreign parts through [`escape`].
+    /// Prints `text` as it is, with no line end added. Pass untrusted parts through [`escape`].
     pub fn out(&self, text: &str) {
         self.0.lock().mask_and_print(Channel::Out, text);
     }

@@ -39,7 +39,7 @@ pub struct Standard {
 #[derive(Clone, Debug, Default)]
 pub struct Bindings {
     infrastructure: Infrastructure,
-    /// The keys of the settings, which run inputs may have replaced or dropped.
+    /// The API keys from the settings, including any that run inputs replaced or dropped.
     configured_keys: Vec<Secret>,
 }
 
@@ -51,7 +51,7 @@ struct Override<'i> {
 }
 
 impl Bindings {
-    /// Lays the run's inputs over the settings, and holds the result to what the TCK states.
+    /// Applies the run's inputs over the settings, and checks the result against the TCK's requirements.
     pub fn resolve(settings: &Settings, inputs: &Inputs, requirements: &Requirements) -> Result<Self, Error> {
         let overrides = overrides(inputs)?;
         check_sides(&overrides, settings)?;
@@ -119,7 +119,7 @@ fn check_sides(overrides: &[Override<'_>], settings: &Settings) -> Result<(), Er
 }
 
 fn apply(overrides: &[Override<'_>], infrastructure: &mut Infrastructure) {
-    // Keys come last, so that one supplied with a moved address is kept.
+    // Moving `management_url` to another origin clears the API key. Apply keys last, so that a new one is kept.
     let (keys, others): (Vec<_>, Vec<_>) = overrides.iter().partition(|input| input.field == API_KEY);
     for Override { id, field, value } in others.into_iter().chain(keys) {
         let value = if value.is_null() { "".into() } else { text(value) };
@@ -147,7 +147,7 @@ fn check_required(infrastructure: &Infrastructure, requirements: &Requirements) 
     Error::unless_empty(heading, missing)
 }
 
-/// Fills the fields on release and standard that are unset, and describes those that differ from the TCK.
+/// Fills in the unset release and standard fields, and returns a message for each that conflicts with the TCK.
 fn agree(binding: &mut Binding, requirements: &Requirements) -> Vec<String> {
     let id = binding.id();
     let standard = requirements.of(id).find_map(|stated| stated.standard.as_ref());
