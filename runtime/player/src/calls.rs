@@ -12,7 +12,7 @@ use testlab_network::{Caller, Exchange, Headers, Reply, Request, decode_body};
 
 use crate::frame::Frame;
 
-/// What a kept call weighs besides its bodies.
+/// The bytes that a kept call counts for, besides its bodies.
 const CALL_BYTES: u64 = 1024;
 
 #[derive(Default)]
@@ -26,7 +26,7 @@ pub(crate) struct Calls {
 pub(crate) struct Call {
     pub number: u32,
     pub reply: Reply,
-    /// For the call that ends a request, as the step wrote it: before any redirect, cookie or service added to it.
+    /// The request as the step wrote it, before a redirect, cookie or service changed it. Set only on the last hop.
     written: Option<Request>,
     /// The body of this hop, decoded.
     body: Option<Arc<Value>>,
@@ -112,7 +112,7 @@ impl Frame {
     fn record_exchange(&self, component: &Arc<events::Component>, by_host: bool, exchange: Exchange) {
         let Exchange { method, url, headers, body, started_at, outcome } = exchange;
         match &outcome {
-            Err(failure) if is_denial(failure) => {
+            Err(failure) if failure.is_denial() => {
                 let (component, target) = (Arc::clone(component), format!("{method} {url}"));
                 return self.record(Activity::Denied { component, target, failure: failure.clone() });
             }
@@ -146,10 +146,6 @@ impl Frame {
 fn decoded_body(headers: &Headers, body: &[u8]) -> Arc<Value> {
     let content_type = headers.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("content-type"));
     Arc::new(decode_body(content_type.map(|(_, value)| value.as_str()), body))
-}
-
-pub(crate) fn is_denial(failure: &Failure) -> bool {
-    failure.code == code::CAPABILITY_DENIED || failure.code.starts_with("CREDENTIAL_")
 }
 
 fn recorded_response(reply: &Reply) -> events::Response {

@@ -7,7 +7,6 @@ use testlab_events::Check;
 use testlab_language::{CheckError, OutputFields, Subject};
 use testlab_network::{Caller, Request, decode_body};
 
-use crate::calls::is_denial;
 use crate::frame::Frame;
 
 pub(crate) async fn evaluate(frame: &Frame, action: &Action, subject: &Subject) -> Result<Vec<Check>, Failure> {
@@ -36,7 +35,7 @@ async fn fetch(frame: &Frame, action: &Action, uri: &str) -> Result<Value, Failu
     let (_, reply) = frame
         .send(component, Caller::Host, Request::get(uri))
         .await
-        .map_err(|failure| if is_denial(&failure) { failure } else { unresolved(failure.message) })?;
+        .map_err(|failure| if failure.is_denial() { failure } else { unresolved(failure.message) })?;
     // Schemas are served under many content types.
     match (reply.status, decode_body(Some("application/json"), &reply.body)) {
         (200..300, schema @ (Value::Object(_) | Value::Bool(_))) => Ok(schema),

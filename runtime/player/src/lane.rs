@@ -14,17 +14,17 @@ use testlab_language::Store;
 use testlab_mocks::RunMocks;
 use tokio::sync::watch;
 
-use crate::host::Guest;
+use crate::host::StepHost;
 use crate::run::Context;
 
 pub(crate) struct Lane {
     pub context: Arc<Context>,
     pub store: Arc<Mutex<Store>>,
     pub mocks: Option<RunMocks>,
-    /// By position in the catalog, as is `offering`.
+    /// Each component's state. Like `offering`, it is keyed by the component's position in the catalog.
     states: Mutex<HashMap<usize, State>>,
     /// The latest invocation of each component that has something to withdraw in a pause.
-    offering: Mutex<BTreeMap<usize, Arc<Guest>>>,
+    offering: Mutex<BTreeMap<usize, Arc<StepHost>>>,
     held: watch::Sender<bool>,
     requests_under_way: AtomicUsize,
 }
@@ -65,7 +65,7 @@ impl Lane {
         fork
     }
 
-    /// Drops the invocations that refer back to the lane.
+    /// Drops the invocations that hold an `Arc` of the lane, so that the lane can be freed.
     pub fn close(&self) {
         self.offering.lock().clear();
         if let Some(mocks) = &self.mocks {
@@ -105,8 +105,8 @@ impl Lane {
         self.requests_under_way.load(Ordering::Relaxed) > 0
     }
 
-    pub fn note_offering(&self, component: usize, guest: Arc<Guest>) {
-        self.offering.lock().insert(component, guest);
+    pub fn note_offering(&self, component: usize, host: Arc<StepHost>) {
+        self.offering.lock().insert(component, host);
     }
 
     /// Returns once the run is not paused and all that a pause withdrew is back.
@@ -121,19 +121,19 @@ impl Lane {
     }
 
     async fn hold(self: Arc<Self>) {
-        let offering: Vec<Arc<Guest>> = self.offering.lock().values().cloned().collect();
+        let offering: Vec<Arc<StepHost>> = self.offering.lock().values().cloned().collect();
         let (mut withdrawn, mut restored) = (Changes::default(), Changes::default());
         self.mocks.iter().for_each(|mocks| mocks.set_held(true));
-        for guest in &offering {
-            let changes = guest.component().pause(guest.invocation()).await;
-            add_changes(&mut withdrawn, guest, changes);
+        for host in &offering {
+            let changes = host.component().pause(host.invocation()).await;
+            add_changes(&mut withdrawn, host, changes);
         }
         self.context.recorder.emit(Event::Control(Control::Held(withdrawn)));
 
         self.context.controller().until_paused_is(false).await;
-        for guest in &offering {
-            let changes = guest.component().resume(guest.invocation()).await;
-            add_changes(&mut restored, guest, changes);
+        for host in &offering {
+            let changes = host.component().resume(host.invocation()).await;
+            add_changes(&mut restored, host, changes);
         }
         self.mocks.iter().for_each(|mocks| mocks.set_held(false));
         self.context.recorder.emit(Event::Control(Control::Restored(restored)));
@@ -158,12 +158,12 @@ impl Lane {
     }
 }
 
-fn add_changes(all: &mut Changes, guest: &Guest, changes: Result<testlab_sandbox::Changes, Failure>) {
+fn add_changes(all: &mut Changes, host: &StepHost, changes: Result<testlab_sandbox::Changes, Failure>) {
     match changes {
         Ok(changes) => {
             all.done.extend(changes.done);
             all.failed.extend(changes.failed);
         }
-        Err(failure) => _ = all.failed.insert(guest.participant.about.name.clone(), failure.message),
+        Err(failure) => _ = all.failed.insert(host.participant.about.name.clone(), failure.message),
     }
 }

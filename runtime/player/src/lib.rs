@@ -13,6 +13,7 @@ mod inputs;
 mod invoke;
 mod lane;
 mod operator;
+mod output;
 mod parameters;
 mod phases;
 mod prepare;

@@ -44,7 +44,7 @@ impl Component {
             Some(trap) => return self.fault(format_args!("stopped with a {trap}")),
             None => {}
         }
-        // Wasmtime keeps the types of these errors to itself.
+        // Wasmtime does not export the types of these errors, so they are recognised by their text.
         let cause = error.root_cause().to_string();
         if cause.contains("fuel allocated for hostcalls") {
             self.out_of_memory()
@@ -57,7 +57,8 @@ impl Component {
         }
     }
 
-    /// Judges a failure that an untrusted guest returned. `given` holds the host's own that the guest has seen.
+    /// Checks a failure that an untrusted guest returned, so that it cannot forge one of the host's. `given` holds the
+    /// host's failures that the guest has seen, and may pass on.
     pub(crate) fn vet(&self, mut claimed: Failure, given: &[Failure]) -> Failure {
         claimed.message = clip(claimed.message);
         if let Some(original) = given.iter().find(|failure| same_kind(failure, &claimed)) {
@@ -74,16 +75,11 @@ impl Component {
     }
 }
 
-/// A failure that decides the invocation whatever the guest does next.
-pub(crate) fn is_sticky(failure: &Failure) -> bool {
-    matches!(&*failure.code, code::CAPABILITY_DENIED | code::LIMIT_EXCEEDED) || failure.code.starts_with("CREDENTIAL_")
-}
-
-/// A failure that a reader of the record takes as the host's word.
+/// Whether only the host may give this failure, because a reader of the record would take it to come from the host.
 pub(crate) fn is_reserved(failure: &Failure) -> bool {
     const CODES: [&str; 5] =
         [code::COMPONENT_FAULT, code::ENGINE_FAULT, code::STEP_TIMEOUT, code::SEALED_VARIABLE, code::MOCK_CALL_REFUSED];
-    failure.origin == Origin::Engine || is_sticky(failure) || CODES.contains(&&*failure.code)
+    failure.origin == Origin::Engine || failure.is_sticky() || CODES.contains(&&*failure.code)
 }
 
 pub(crate) fn same_kind(one: &Failure, other: &Failure) -> bool {

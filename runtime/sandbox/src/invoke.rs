@@ -7,7 +7,7 @@ use testlab_contract::Failure;
 use wasmtime::{Engine, Store, UpdateDeadline};
 
 use crate::component::Component;
-use crate::guest::Guest;
+use crate::gatekeeper::Gatekeeper;
 use crate::host::{Host, NoCapability};
 use crate::meter::seconds;
 use crate::rights::Rights;
@@ -19,55 +19,59 @@ use crate::wasi::MAX_RESOURCES;
 pub struct Invocation {
     pub host: Arc<dyn Host>,
     pub rights: Rights,
-    /// Bounds the call with its host calls, but not the loading. Failures name it as `default_timeout_s`.
+    /// Bounds the whole call, including its host calls but not loading the component. A failure names this limit as
+    /// `default_timeout_s`.
     pub wall_time: Option<Duration>,
 }
 
-/// An invocation, with the name of the setting behind its wall time.
-pub(crate) struct Terms(Invocation, &'static str);
+pub(crate) struct TimedInvocation {
+    invocation: Invocation,
+    /// The setting that a failure names when the wall time runs out.
+    time_setting: &'static str,
+}
 
-impl From<Invocation> for Terms {
+impl From<Invocation> for TimedInvocation {
     fn from(invocation: Invocation) -> Self {
-        Self(invocation, "default_timeout_s")
+        Self { invocation, time_setting: "default_timeout_s" }
     }
 }
 
 impl Component {
-    /// A guest with no capability has nothing to wait for, so its computing time bounds its sleep as well.
-    pub(crate) fn no_capability(&self) -> Terms {
+    /// An invocation with no rights. Such a guest has nothing to wait for, so the limit on computing time also bounds
+    /// its wall time.
+    pub(crate) fn no_capability(&self) -> TimedInvocation {
         let wall_time = Some(seconds(self.limits().guest_compute_s));
-        Terms(
-            Invocation { host: Arc::new(NoCapability), rights: Rights::default(), wall_time },
-            "limits.guest_compute_s",
-        )
+        let invocation = Invocation { host: Arc::new(NoCapability), rights: Rights::default(), wall_time };
+        TimedInvocation { invocation, time_setting: "limits.guest_compute_s" }
     }
 
     pub(crate) async fn invoke<T>(
         &self,
-        Terms(Invocation { host, rights, wall_time }, wall_setting): Terms,
-        export: impl AsyncFnOnce(&Program, &mut Store<Guest>) -> wasmtime::Result<T>,
+        TimedInvocation { invocation: Invocation { host, rights, wall_time }, time_setting }: TimedInvocation,
+        export: impl AsyncFnOnce(&Program, &mut Store<Gatekeeper>) -> wasmtime::Result<T>,
     ) -> Result<T, Failure> {
         let program = self.program().await?;
         let runtime = self.sandbox().runtime()?;
-        let mut store = fresh_store(runtime.linker.engine(), Guest::new(self.clone(), host, rights));
+        let mut store = fresh_store(runtime.linker.engine(), Gatekeeper::new(self.clone(), host, rights));
         let meter = store.data().meter.clone();
         // Boxed, so that the callers' futures stay small.
         let call = meter.watch(&runtime.ticker, Box::pin(export(program, &mut store)));
         let ending = match wall_time {
             None => call.await,
             Some(limit) => tokio::time::timeout(limit, call).await.unwrap_or_else(|_| {
-                Err(self.exceeded(format_args!("ran for more than {} s", limit.as_secs_f64()), wall_setting).into())
+                Err(self.exceeded(format_args!("ran for more than {} s", limit.as_secs_f64()), time_setting).into())
             }),
         };
         store.data_mut().conclude(ending)
     }
 }
 
-fn fresh_store(engine: &Engine, guest: Guest) -> Store<Guest> {
-    let memory_limit = guest.component.limits().guest_memory_bytes;
-    let mut store = Store::new(engine, guest);
-    store.limiter(|guest| guest);
-    // Lists may name the same bytes many times, so one call could copy far more than the guest holds.
+fn fresh_store(engine: &Engine, gatekeeper: Gatekeeper) -> Store<Gatekeeper> {
+    let memory_limit = gatekeeper.component.limits().guest_memory_bytes;
+    let mut store = Store::new(engine, gatekeeper);
+    store.limiter(|gatekeeper| gatekeeper);
+    // The lists in one call may all point at the same guest memory, so without this bound the host could copy far more
+    // than the guest holds.
     store.set_hostcall_fuel(usize::try_from(memory_limit).unwrap_or(usize::MAX));
     store.set_max_component_handles(MAX_RESOURCES);
     store.set_epoch_deadline(1);

@@ -15,7 +15,7 @@ mod compile;
 mod component;
 mod data;
 mod engine;
-mod guest;
+mod gatekeeper;
 mod host;
 mod invoke;
 mod json;

@@ -2,14 +2,14 @@
 
 use wasmtime::ResourceLimiter;
 
-use crate::guest::Guest;
+use crate::gatekeeper::Gatekeeper;
 
 /// Each memory reserves address space, however small it is.
 const MAX_MEMORIES: usize = 16;
 /// An instance takes host memory that no budget sees. A Python component has a few dozen.
 const MAX_INSTANCES: usize = 128;
 
-impl Guest {
+impl Gatekeeper {
     fn grow(&mut self, current: usize, desired: usize, maximum: Option<usize>, unit: usize) -> wasmtime::Result<bool> {
         if maximum.is_some_and(|maximum| desired > maximum) {
             return Ok(false);
@@ -19,7 +19,7 @@ impl Guest {
     }
 }
 
-impl ResourceLimiter for Guest {
+impl ResourceLimiter for Gatekeeper {
     fn memory_growing(&mut self, current: usize, desired: usize, maximum: Option<usize>) -> wasmtime::Result<bool> {
         self.grow(current, desired, maximum, 1)
     }

@@ -64,7 +64,7 @@ impl Drop for Ticker {
     }
 }
 
-/// The computing time of one invocation: the time for which it was polled, less its host calls.
+/// The computing time of one invocation: the time for which it was polled, without the time in host calls.
 #[derive(Clone, Default)]
 pub(crate) struct Meter(Arc<Mutex<Stopwatch>>);
 

@@ -7,7 +7,7 @@ use wasmtime::component::Linker;
 use crate::cache::Cache;
 use crate::compile::CompileHelper;
 use crate::component::{Component, Source};
-use crate::guest::Guest;
+use crate::gatekeeper::Gatekeeper;
 use crate::meter::Ticker;
 use crate::{engine, v1};
 
@@ -15,7 +15,8 @@ use crate::{engine, v1};
 #[derive(Clone, Debug, Default)]
 pub struct Config {
     pub limits: Limits,
-    /// A folder for the sandbox alone: it removes old files there. Without one, every process compiles anew.
+    /// The cache's folder, which must hold nothing else: the sandbox removes old files there. Without one, every
+    /// process compiles anew.
     pub cache_dir: Option<PathBuf>,
     /// Without one, untrusted components compile in this process, where the compile limits do not apply.
     pub compile_helper: Option<CompileHelper>,
@@ -33,7 +34,7 @@ pub(crate) struct Shared {
 }
 
 pub(crate) struct Runtime {
-    pub linker: Linker<Guest>,
+    pub linker: Linker<Gatekeeper>,
     pub ticker: Ticker,
 }
 

@@ -35,7 +35,7 @@ pub enum Origin {
 }
 
 impl Origin {
-    /// The code of a failure from here that has none of its own.
+    /// The default code of a failure with this origin.
     pub fn code(self) -> &'static str {
         match self {
             Origin::Sut => code::STEP_FAILED,
@@ -94,6 +94,21 @@ impl Failure {
     pub fn with_context(self, context: Value) -> Self {
         Self { context: Some(Box::new(context)), ..self }
     }
+
+    /// The host refused a capability or a credential. The record lists it as a denial.
+    pub fn is_denial(&self) -> bool {
+        self.code == code::CAPABILITY_DENIED || self.code.starts_with("CREDENTIAL_")
+    }
+
+    /// Once a guest has been given this failure, the host fails its step whatever the guest does next.
+    pub fn is_sticky(&self) -> bool {
+        self.is_denial() || self.code == code::LIMIT_EXCEEDED
+    }
+
+    /// Another attempt could still make the step pass.
+    pub fn is_retryable(&self) -> bool {
+        !self.is_sticky()
+    }
 }
 
 impl fmt::Display for Failure {
@@ -103,3 +118,28 @@ impl fmt::Display for Failure {
 }
 
 impl std::error::Error for Failure {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn denials_and_limits_are_sticky_and_all_else_can_be_retried() {
+        let kinds = [
+            (code::CAPABILITY_DENIED, true, true),
+            (code::CREDENTIAL_MISUSE, true, true),
+            (code::CREDENTIAL_NOT_RELEASED, true, true),
+            (code::CREDENTIAL_ORIGIN_MISMATCH, true, true),
+            (code::LIMIT_EXCEEDED, false, true),
+            (code::STEP_FAILED, false, false),
+            (code::STEP_TIMEOUT, false, false),
+            (code::TRANSPORT_FAILED, false, false),
+            (code::COMPONENT_FAULT, false, false),
+        ];
+        for (code, denial, sticky) in kinds {
+            let failure = Failure::authoring("").with_code(code);
+            let judged = (failure.is_denial(), failure.is_sticky(), failure.is_retryable());
+            assert_eq!(judged, (denial, sticky, !sticky), "{code}");
+        }
+    }
+}

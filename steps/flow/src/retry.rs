@@ -21,17 +21,12 @@ impl Step for Retry {
     fn run(self) -> Result<Vec<Json>> {
         for _ in 1..self.max_attempts {
             match self.steps.run() {
-                Err(failure) if !is_final(&failure) => clock::sleep(self.delay_s.duration()),
+                Err(failure) if failure.is_retryable() => clock::sleep(self.delay_s.duration()),
                 result => return result,
             }
         }
         self.steps.run()
     }
-}
-
-/// After these the host fails the step whatever a later attempt gives.
-fn is_final(failure: &Failure) -> bool {
-    [code::CAPABILITY_DENIED, code::LIMIT_EXCEEDED].contains(&failure.code.as_str())
 }
 
 #[cfg(test)]
@@ -71,9 +66,12 @@ mod tests {
     }
 
     #[test]
-    fn a_denial_is_not_tried_again() {
-        let host = TestHost::new().on_nested(|_, _, _| Err(Failure::denied("no")));
-        assert_eq!(host.run::<Retry>(json!({"steps": [{}]})), Err(Failure::denied("no")));
-        assert_eq!(host.elapsed(), Duration::ZERO);
+    fn what_the_host_has_refused_is_not_tried_again() {
+        for code in [code::CAPABILITY_DENIED, code::CREDENTIAL_ORIGIN_MISMATCH, code::LIMIT_EXCEEDED] {
+            let refusal = move || Failure::authoring("no").with_code(code);
+            let host = TestHost::new().on_nested(move |_, _, _| Err(refusal()));
+            assert_eq!(host.run::<Retry>(json!({"steps": [{}]})), Err(refusal()));
+            assert_eq!(host.elapsed(), Duration::ZERO, "{code}");
+        }
     }
 }

@@ -7,11 +7,11 @@ use testlab_contract::Failure;
 use testlab_events::{self as events, Activity, Selection};
 use testlab_sandbox::{Presentation, Question};
 
-use super::Guest;
+use super::StepHost;
 use crate::Answer;
 use crate::control::cancelled;
 
-impl Guest {
+impl StepHost {
     pub(super) async fn ask_operator(&self, question: Question) -> Result<u32, Failure> {
         self.refuse_if_stopping()?;
         let (frame, timeout) = (&self.frame, question.timeout);

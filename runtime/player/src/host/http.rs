@@ -4,10 +4,9 @@ use testlab_contract::{Failure, Need};
 use testlab_network::{self as network, Caller};
 use testlab_sandbox::{Reply, Request};
 
-use super::Guest;
-use crate::calls::is_denial;
+use super::StepHost;
 
-impl Guest {
+impl StepHost {
     fn caller(&self) -> Caller<'_> {
         let built_in = Caller::BuiltIn { management: self.needs(Need::Management) };
         self.participant.grant.as_ref().map_or(built_in, Caller::Component)
@@ -26,7 +25,7 @@ impl Guest {
             .context()
             .network
             .permit_relay(self.caller(), url)
-            .map_err(|failure| if is_denial(&failure) { self.deny(format!("RELAY {url}"), failure) } else { failure })
+            .map_err(|failure| if failure.is_denial() { self.deny(format!("RELAY {url}"), failure) } else { failure })
     }
 
     pub(super) fn declare_dataplane(&self, url: &str, call: u32) {

@@ -11,10 +11,10 @@ use testlab_sandbox::{
     Route, StepResult, async_trait,
 };
 
-use super::Guest;
+use super::StepHost;
 
 #[async_trait]
-impl Host for Guest {
+impl Host for StepHost {
     fn denied(&self, import: &'static str, failure: &Failure) {
         self.deny(format!("import {import}"), failure.clone());
     }

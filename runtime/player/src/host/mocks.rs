@@ -10,10 +10,10 @@ use testlab_mask::MASK;
 use testlab_mocks::{self as mocks, RunMocks};
 use testlab_sandbox::{Arrival, ExpectedCall, InboundCall, MockAddress, MockReply, Responder, Route};
 
-use super::{Guest, Purpose};
+use super::{Purpose, StepHost};
 use crate::calls::{last_of_each, pairs_as_fields};
 
-impl Guest {
+impl StepHost {
     fn mocks(&self) -> Result<&RunMocks, Failure> {
         self.frame.lane.mocks.as_ref().ok_or_else(|| Failure::engine("the run started without its mock server"))
     }
@@ -56,12 +56,12 @@ impl Guest {
                 "query": last_of_each(&call.query),
                 "body": call.body,
             });
-            let guest = Guest::build(frame.answering(request), Arc::clone(&bound), layer, Purpose::Answering);
+            let host = StepHost::build(frame.answering(request), Arc::clone(&bound), layer, Purpose::Answering);
             let tag = tag.clone();
             Box::pin(async move {
-                let answered = guest.component().answer(guest.invocation(), &tag, guest.visible(call)).await;
-                // The caller of the mock gets the message.
-                let masker = &guest.frame.context().masker;
+                let answered = host.component().answer(host.invocation(), &tag, host.visible(call)).await;
+                // The failure's message is sent to the mock's caller, so it must be masked.
+                let masker = &host.frame.context().masker;
                 answered.map(served).map_err(|failure| Failure::new(failure.origin, masker.text(&failure.message)))
             })
         })
@@ -101,7 +101,7 @@ impl Guest {
         }
     }
 
-    /// A call as this guest may see it. No test can read the secret headers of a caller.
+    /// A call as this guest may see it. Secret headers are masked for every guest, so no test can read them.
     fn visible(&self, call: mocks::InboundCall) -> InboundCall {
         let (masker, key) = (&self.frame.context().masker, self.frame.lane.mocks.as_ref().map(RunMocks::key));
         let header = |(name, value): (String, String)| {

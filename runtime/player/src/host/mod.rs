@@ -20,16 +20,17 @@ pub(crate) use http::{guest_reply, network_request};
 
 use crate::extensions::Participant;
 use crate::frame::Frame;
-use crate::invoke::{Acted, Bound};
+use crate::invoke::{ActionResult, BoundStep};
 
-pub(crate) struct Guest {
+/// Serves the imports of one step or wrapper, for one call of its component.
+pub(crate) struct StepHost {
     pub frame: Arc<Frame>,
-    pub bound: Arc<Bound>,
+    pub bound: Arc<BoundStep>,
     pub participant: Arc<Participant>,
-    /// Which of the step's wrappers it is; the step itself comes after them.
+    /// This guest's position among the step's wrappers, from the outside in. The step itself comes last.
     layer: usize,
     purpose: Purpose,
-    last_proceed: Mutex<Option<Result<Acted, Failure>>>,
+    last_proceed: Mutex<Option<Result<ActionResult, Failure>>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,12 +38,12 @@ enum Purpose {
     Acting,
     /// It computes a mock's reply.
     Answering,
-    /// It withdraws or restores what its step offered, so neither a stop nor a pause holds it back.
+    /// The guest withdraws or restores what its step offered, so neither a stop nor a pause interrupts it.
     Pausing,
 }
 
-impl Guest {
-    pub fn new(frame: Arc<Frame>, bound: Arc<Bound>, layer: usize) -> Arc<Self> {
+impl StepHost {
+    pub fn new(frame: Arc<Frame>, bound: Arc<BoundStep>, layer: usize) -> Arc<Self> {
         Self::build(frame, bound, layer, Purpose::Acting)
     }
 
@@ -50,7 +51,7 @@ impl Guest {
         Self::build(Arc::clone(&self.frame), Arc::clone(&self.bound), self.layer, Purpose::Pausing)
     }
 
-    fn build(frame: Arc<Frame>, bound: Arc<Bound>, layer: usize, purpose: Purpose) -> Arc<Self> {
+    fn build(frame: Arc<Frame>, bound: Arc<BoundStep>, layer: usize, purpose: Purpose) -> Arc<Self> {
         let entry = frame.step().wrappers.get(layer).map_or(&bound.action.extension, |wrapping| &wrapping.extension);
         let participant = Arc::clone(&frame.context().participants[&entry.index]);
         Arc::new(Self { frame, bound, participant, layer, purpose, last_proceed: Mutex::default() })
@@ -65,7 +66,7 @@ impl Guest {
         Invocation { host: Arc::clone(self) as _, rights: self.rights(), wall_time }
     }
 
-    pub fn take_last_proceed(&self) -> Option<Result<Acted, Failure>> {
+    pub fn take_last_proceed(&self) -> Option<Result<ActionResult, Failure>> {
         self.last_proceed.lock().take()
     }
 
@@ -105,7 +106,7 @@ impl Guest {
         }
     }
 
-    /// A value as this guest may see it: for any but a built-in one, with every echo of a credential taken out.
+    /// A value as this guest may see it. Unless the guest is built in, every credential in the value is taken out.
     pub fn scrubbed<'v>(&self, value: &'v Value) -> Cow<'v, Value> {
         if self.participant.is_built_in() {
             return Cow::Borrowed(value);

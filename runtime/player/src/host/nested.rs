@@ -9,15 +9,15 @@ use testlab_events::{Check, Severity, StepOutcome, StepRef};
 use testlab_language::{bind, join_faults};
 use testlab_sandbox::{Each, Finding, StepResult};
 
-use super::Guest;
+use super::StepHost;
 use crate::frame::Gathered;
-use crate::invoke::act;
+use crate::invoke::run_layer;
 use crate::step;
 
 /// Bounds the memory that a loop of loops can fill.
 const MAX_GATHERED_CHECKS: usize = 1_000_000;
 
-impl Guest {
+impl StepHost {
     pub(super) async fn run_nested_step(
         &self,
         parameter: &str,
@@ -66,12 +66,12 @@ impl Guest {
         // Only the last attempt's checks count.
         self.frame.gathered.lock().retain(|gathered| gathered.layer <= self.layer);
         let started = Instant::now();
-        let acted = act(Arc::clone(&self.frame), Arc::clone(&self.bound), self.layer + 1).await;
+        let result = run_layer(Arc::clone(&self.frame), Arc::clone(&self.bound), self.layer + 1).await;
         let duration_ms = started.elapsed().as_secs_f64() * 1e3;
-        *self.last_proceed.lock() = Some(acted.clone());
-        let acted = acted.map_err(|failure| self.scrubbed_failure(failure))?;
-        let status = acted.status.or(acted.call.map(|call| call.reply.status));
-        Ok(StepResult { output: self.scrubbed_shared(acted.output), status, duration_ms })
+        *self.last_proceed.lock() = Some(result.clone());
+        let result = result.map_err(|failure| self.scrubbed_failure(failure))?;
+        let status = result.status.or(result.call.map(|call| call.reply.status));
+        Ok(StepResult { output: self.scrubbed_shared(result.output), status, duration_ms })
     }
 
     pub(super) fn add_finding(&self, finding: Finding) -> Result<(), Failure> {

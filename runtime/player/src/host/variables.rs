@@ -7,9 +7,9 @@ use testlab_contract::Failure;
 use testlab_language::{Scope, store_name};
 use testlab_sandbox::AssetKind;
 
-use super::Guest;
+use super::StepHost;
 
-impl Guest {
+impl StepHost {
     pub(super) fn read_variable(&self, written: &str) -> Result<Option<Arc<Value>>, Failure> {
         let (name, extension) = (store_name(written), &self.participant.extension);
         let is_granted = |granted: &String| store_name(granted) == name;

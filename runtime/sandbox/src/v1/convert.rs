@@ -1,4 +1,4 @@
-//! Between the WIT's records and the host's. `From` goes where nothing can fail; `lift` parses a guest's JSON.
+//! Converts between the WIT's records and the host's: `From` where nothing can fail, `lift` to parse a guest's JSON.
 
 use serde_json::Value;
 use testlab_contract::{Failure, KeyPlace, Origin, Phase};
@@ -10,12 +10,12 @@ use crate::data::{
     Arrival, Changes, Choice, Context, ExpectedCall, Finding, InboundCall, Level, MockAddress, MockReply, Presentation,
     Question, Reply, Request, Responder, Route, StepResult, WrittenKey,
 };
-use crate::guest::Guest;
+use crate::gatekeeper::Gatekeeper;
 use crate::meter::seconds;
 
 const MAX_UNTRUSTED_CONTEXT_BYTES: usize = 1 << 20;
 
-/// Several times faster than `Value`'s `Display`.
+/// The value as JSON text. This is several times faster than `Value`'s `Display`.
 pub(super) fn json(value: &Value) -> String {
     serde_json::to_string(value).expect("a JSON value has only text keys")
 }
@@ -95,7 +95,7 @@ impl mocks::MockReply {
 }
 
 impl mocks::Route {
-    /// About what the host keeps of it.
+    /// Roughly how many bytes the host needs to keep this route.
     pub(super) fn size(&self) -> usize {
         let responder = match &self.responder {
             mocks::Responder::Fixed(mocks::MockReply { headers, body, .. }) => {
@@ -152,13 +152,13 @@ impl From<Arrival> for mocks::Arrival {
 }
 
 impl operator::Question {
-    /// A question is shown and recorded, so it is paid for as trace.
-    pub(super) fn lift(self, guest: &mut Guest) -> Result<Question, Failure> {
-        guest.spend_trace(&self.action)?;
-        let action = guest.component.parse_optional(self.action, "an action")?;
+    /// A question is shown and recorded, so its text counts against the limit on trace bytes.
+    pub(super) fn lift(self, gatekeeper: &mut Gatekeeper) -> Result<Question, Failure> {
+        gatekeeper.spend_trace(&self.action)?;
+        let action = gatekeeper.component.parse_optional(self.action, "an action")?;
         let choices = self.choices.into_iter().map(|operator::Choice { id, label, description, details }| {
-            guest.spend_trace([&id, &label, &details].into_iter().chain(&description))?;
-            Ok(Choice { id, label, description, details: guest.component.parse(&details, "a choice's details")? })
+            gatekeeper.spend_trace([&id, &label, &details].into_iter().chain(&description))?;
+            Ok(Choice { id, label, description, details: gatekeeper.component.parse(&details, "a choice's details")? })
         });
         let choices = choices.collect::<Result<_, Failure>>()?;
         Ok(Question { presentation: self.presentation.into(), choices, timeout: seconds(self.timeout_s), action })
@@ -172,10 +172,10 @@ impl From<&WrittenKey> for keys::WrittenKey {
 }
 
 impl pausing::Changes {
-    pub(super) fn lift(self, guest: &mut Guest) -> Result<Changes, Failure> {
+    pub(super) fn lift(self, gatekeeper: &mut Gatekeeper) -> Result<Changes, Failure> {
         let Self { done, failed } = self;
-        done.iter().try_for_each(|id| guest.spend_trace([id]))?;
-        failed.iter().try_for_each(|(id, reason)| guest.spend_trace([id, reason]))?;
+        done.iter().try_for_each(|id| gatekeeper.spend_trace([id]))?;
+        failed.iter().try_for_each(|(id, reason)| gatekeeper.spend_trace([id, reason]))?;
         Ok(Changes { done, failed })
     }
 }

@@ -1,4 +1,5 @@
-//! The imports. Each checks its right, passes to the host and notes what failed. An outer error ends the guest.
+//! The imports. Each checks that the guest has the right, calls the host, and notes any failure. An inner error is
+//! returned to the guest; an outer error ends the guest.
 
 use testlab_contract::Failure;
 use wasmtime::Result;
@@ -9,13 +10,13 @@ use super::wit::{
     wrapped,
 };
 use crate::data::Each;
-use crate::guest::Guest;
+use crate::gatekeeper::Gatekeeper;
 use crate::host::Host;
 use crate::rights::Access;
 
 type Answer<T> = Result<Result<T, types::Failure>>;
 
-impl Guest {
+impl Gatekeeper {
     fn answer<T>(&mut self, result: Result<T, Failure>) -> Answer<T> {
         if let Err(failure) = &result {
             self.note(failure)?;
@@ -31,22 +32,22 @@ impl Guest {
 
 /// Answers with the refusal unless the guest has the right.
 macro_rules! admit {
-    ($guest:expr, $access:expr) => {
-        if let Err(refusal) = $guest.admit($access) {
-            return $guest.answer(Err(refusal));
+    ($gatekeeper:expr, $access:expr) => {
+        if let Err(refusal) = $gatekeeper.admit($access) {
+            return $gatekeeper.answer(Err(refusal));
         }
     };
 }
 
-impl types::Host for Guest {}
+impl types::Host for Gatekeeper {}
 
-impl context::Host for Guest {
+impl context::Host for Gatekeeper {
     fn get(&mut self) -> Result<context::Info> {
         Ok(self.ask(|host| host.context())?.into())
     }
 }
 
-impl http::Host for Guest {
+impl http::Host for Gatekeeper {
     async fn send(&mut self, request: http::Request) -> Answer<http::Reply> {
         admit!(self, Access::Http { url: &request.url });
         let reply = self.ask_async(|host| host.send(request.into())).await;
@@ -60,14 +61,14 @@ impl http::Host for Guest {
     }
 }
 
-impl variables::Host for Guest {
+impl variables::Host for Gatekeeper {
     fn get(&mut self, name: String) -> Answer<Option<String>> {
         admit!(self, Access::Variable { name: &name });
         self.serve(|host| Ok(host.variable(&name)?.as_deref().map(json)))
     }
 }
 
-impl trace::Host for Guest {
+impl trace::Host for Gatekeeper {
     fn log(&mut self, level: trace::Level, text: String) -> Result<()> {
         self.spend_trace([&text])?;
         Ok(self.ask(|host| host.log(level.into(), &text))?)
@@ -93,13 +94,13 @@ impl trace::Host for Guest {
     }
 }
 
-impl assets::Host for Guest {
+impl assets::Host for Gatekeeper {
     fn get(&mut self, kind: assets::Kind, id: String) -> Result<Option<Vec<u8>>> {
         Ok(self.ask(|host| host.asset(kind.into(), &id))?)
     }
 }
 
-impl state::Host for Guest {
+impl state::Host for Gatekeeper {
     fn get(&mut self, key: String) -> Result<Option<String>> {
         Ok(self.ask(|host| host.state(&key))?)
     }
@@ -109,7 +110,7 @@ impl state::Host for Guest {
     }
 }
 
-impl nested::Host for Guest {
+impl nested::Host for Gatekeeper {
     async fn run(&mut self, parameter: String, position: u32, each: Option<nested::Each>) -> Answer<String> {
         admit!(self, Access::Nested);
         let each = match each {
@@ -126,7 +127,7 @@ impl nested::Host for Guest {
     }
 }
 
-impl wrapped::Host for Guest {
+impl wrapped::Host for Gatekeeper {
     async fn proceed(&mut self) -> Answer<wrapped::StepResult> {
         admit!(self, Access::Proceed);
         let result = self.ask_async(|host| host.proceed()).await;
@@ -134,7 +135,7 @@ impl wrapped::Host for Guest {
     }
 }
 
-impl expressions::Host for Guest {
+impl expressions::Host for Gatekeeper {
     fn holds(&mut self, subject: String, path: Option<String>, operator: String, operand: String) -> Answer<bool> {
         let subject = self.component.parse(&subject, "a subject")?;
         let operand = self.component.parse(&operand, "an operand")?;
@@ -152,7 +153,7 @@ impl expressions::Host for Guest {
     }
 }
 
-impl mocks::Host for Guest {
+impl mocks::Host for Gatekeeper {
     async fn register(&mut self, route: mocks::Route) -> Answer<mocks::Address> {
         admit!(self, Access::Mocks);
         self.spend_memory(route.size())?;
@@ -177,7 +178,7 @@ impl mocks::Host for Guest {
     }
 }
 
-impl operator::Host for Guest {
+impl operator::Host for Gatekeeper {
     async fn choose(&mut self, question: operator::Question) -> Answer<u32> {
         admit!(self, Access::Operator);
         let question = question.lift(self)?;
@@ -186,7 +187,7 @@ impl operator::Host for Guest {
     }
 }
 
-impl store::Host for Guest {
+impl store::Host for Gatekeeper {
     fn set(&mut self, name: String, value: String) -> Answer<()> {
         admit!(self, Access::Store);
         let value = self.component.parse(&value, "a variable's value")?;
@@ -194,7 +195,7 @@ impl store::Host for Guest {
     }
 }
 
-impl credentials::Host for Guest {
+impl credentials::Host for Gatekeeper {
     fn seal(&mut self, name: String, value: String, url: String) -> Answer<String> {
         admit!(self, Access::Credentials);
         self.serve(|host| host.seal(&name, &value, &url))

@@ -7,7 +7,7 @@ mod program;
 pub(crate) use program::Program;
 use wasmtime::component::{HasSelf, Linker};
 
-use crate::guest::Guest;
+use crate::gatekeeper::Gatekeeper;
 
 mod bindings {
     wasmtime::component::bindgen!({
@@ -31,11 +31,11 @@ use bindings::testlab::extension as wit;
 
 pub(crate) const PACKAGE: &str = "testlab:extension@1.0.0";
 
-pub(crate) fn link(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
-    bindings::BuiltIn::add_to_linker::<Guest, HasSelf<Guest>>(linker, |guest| guest)
+pub(crate) fn link(linker: &mut Linker<Gatekeeper>) -> wasmtime::Result<()> {
+    bindings::BuiltIn::add_to_linker::<Gatekeeper, HasSelf<Gatekeeper>>(linker, |gatekeeper| gatekeeper)
 }
 
-/// Whether the import belongs to this version. Linking judges the interface and its functions.
+/// Whether the import belongs to this version of the package. The linker checks the interface and its functions.
 pub(crate) fn offers(import: &str) -> bool {
     import.strip_prefix("testlab:extension/").is_some_and(|rest| rest.contains("@1."))
 }

@@ -10,11 +10,11 @@ use super::exported::{answers, description, keys, pausing, reports, steps, wrapp
 use super::{PACKAGE, wit};
 use crate::blame::clip;
 use crate::data::{Changes, InboundCall, KeyFinding, MockReply, Outcome, Output, WrittenKey};
-use crate::guest::Guest;
+use crate::gatekeeper::Gatekeeper;
 
 /// Each interface is looked up by itself, so that a component may leave out those that it does not need.
 pub(crate) struct Program {
-    linked: InstancePre<Guest>,
+    linked: InstancePre<Gatekeeper>,
     description: description::GuestIndices,
     steps: Export<steps::GuestIndices>,
     wrappers: Export<wrappers::GuestIndices>,
@@ -34,7 +34,7 @@ impl<Indices> Export<Indices> {
         Self { name, indices: found.ok() }
     }
 
-    fn get(&self, store: &Store<Guest>) -> Result<&Indices, Failure> {
+    fn get(&self, store: &Store<Gatekeeper>) -> Result<&Indices, Failure> {
         let missing = || store.data().component.fault(format_args!("does not export '{}' of {PACKAGE}", self.name));
         self.indices.as_ref().ok_or_else(missing)
     }
@@ -45,7 +45,7 @@ impl<Indices> Export<Indices> {
 }
 
 impl Program {
-    pub fn new(linker: &Linker<Guest>, component: &Component) -> wasmtime::Result<Self> {
+    pub fn new(linker: &Linker<Gatekeeper>, component: &Component) -> wasmtime::Result<Self> {
         let linked = linker.instantiate_pre(component)?;
         Ok(Self {
             description: description::GuestIndices::new(&linked)
@@ -73,18 +73,18 @@ impl Program {
         missing.into_iter().flatten().collect()
     }
 
-    async fn instantiate(&self, store: &mut Store<Guest>) -> wasmtime::Result<Instance> {
+    async fn instantiate(&self, store: &mut Store<Gatekeeper>) -> wasmtime::Result<Instance> {
         self.linked.instantiate_async(store).await
     }
 
-    pub async fn describe(&self, store: &mut Store<Guest>) -> wasmtime::Result<String> {
+    pub async fn describe(&self, store: &mut Store<Gatekeeper>) -> wasmtime::Result<String> {
         let instance = self.instantiate(store).await?;
         let text = self.description.load(&mut *store, &instance)?.call_describe(&mut *store).await?;
         store.data().component.check_parsed_size(&text)?;
         Ok(text)
     }
 
-    pub async fn run(&self, store: &mut Store<Guest>, step: &str, params: &Value) -> wasmtime::Result<Outcome> {
+    pub async fn run(&self, store: &mut Store<Gatekeeper>, step: &str, params: &Value) -> wasmtime::Result<Outcome> {
         let instance = self.instantiate(store).await?;
         let export = self.steps.get(store)?.load(&mut *store, &instance)?;
         let returned = export.call_run(&mut *store, step, &json(params)).await?;
@@ -97,7 +97,7 @@ impl Program {
         Ok(Outcome { output, call, status: status.filter(|_| component.is_built_in()) })
     }
 
-    pub async fn around(&self, store: &mut Store<Guest>, step: &str, params: &Value) -> wasmtime::Result<()> {
+    pub async fn around(&self, store: &mut Store<Gatekeeper>, step: &str, params: &Value) -> wasmtime::Result<()> {
         let instance = self.instantiate(store).await?;
         let export = self.wrappers.get(store)?.load(&mut *store, &instance)?;
         let returned = export.call_around(&mut *store, step, &json(params)).await?;
@@ -106,7 +106,7 @@ impl Program {
 
     pub async fn check(
         &self,
-        store: &mut Store<Guest>,
+        store: &mut Store<Gatekeeper>,
         written: &[WrittenKey],
         metadata: &Value,
     ) -> wasmtime::Result<Vec<KeyFinding>> {
@@ -114,48 +114,55 @@ impl Program {
         let export = self.keys.get(store)?.load(&mut *store, &instance)?;
         let written: Vec<_> = written.iter().map(keys::WrittenKey::from).collect();
         let findings = export.call_check(&mut *store, &written, &json(metadata)).await?;
-        let guest = store.data_mut();
+        let gatekeeper = store.data_mut();
         let checked = findings.into_iter().map(|keys::Finding { key, warning, message }| {
-            guest.spend_trace([&message])?;
+            gatekeeper.spend_trace([&message])?;
             if key as usize >= written.len() {
-                return Err(guest.component.fault(format_args!("found fault with key {key}, which it was not given")));
+                return Err(gatekeeper
+                    .component
+                    .fault(format_args!("found fault with key {key}, which it was not given")));
             }
             Ok(KeyFinding { key: key as usize, warning, message: clip(message) })
         });
         Ok(checked.collect::<Result<_, _>>()?)
     }
 
-    pub async fn report(&self, store: &mut Store<Guest>, format: &str, run: &Value) -> wasmtime::Result<Vec<u8>> {
+    pub async fn report(&self, store: &mut Store<Gatekeeper>, format: &str, run: &Value) -> wasmtime::Result<Vec<u8>> {
         let instance = self.instantiate(store).await?;
         let export = self.reports.get(store)?.load(&mut *store, &instance)?;
         let returned = export.call_report(&mut *store, format, &json(run)).await?;
         Ok(vetted(store, returned)?)
     }
 
-    pub async fn answer(&self, store: &mut Store<Guest>, tag: &str, call: InboundCall) -> wasmtime::Result<MockReply> {
+    pub async fn answer(
+        &self,
+        store: &mut Store<Gatekeeper>,
+        tag: &str,
+        call: InboundCall,
+    ) -> wasmtime::Result<MockReply> {
         let instance = self.instantiate(store).await?;
         let export = self.answers.get(store)?.load(&mut *store, &instance)?;
         let returned = export.call_answer(&mut *store, tag, &call.into()).await?;
         Ok(vetted(store, returned)?.lift(&store.data().component)?)
     }
 
-    pub async fn pause(&self, store: &mut Store<Guest>) -> wasmtime::Result<Changes> {
+    pub async fn pause(&self, store: &mut Store<Gatekeeper>) -> wasmtime::Result<Changes> {
         let changes = self.pausing(store).await?.call_pause(&mut *store).await?;
         Ok(changes.lift(store.data_mut())?)
     }
 
-    pub async fn resume(&self, store: &mut Store<Guest>) -> wasmtime::Result<Changes> {
+    pub async fn resume(&self, store: &mut Store<Gatekeeper>) -> wasmtime::Result<Changes> {
         let changes = self.pausing(store).await?.call_resume(&mut *store).await?;
         Ok(changes.lift(store.data_mut())?)
     }
 
-    async fn pausing(&self, store: &mut Store<Guest>) -> wasmtime::Result<pausing::Guest> {
+    async fn pausing(&self, store: &mut Store<Gatekeeper>) -> wasmtime::Result<pausing::Guest> {
         let instance = self.instantiate(store).await?;
         self.pausing.get(store)?.load(store, &instance)
     }
 }
 
-fn vetted<T>(store: &Store<Guest>, returned: Result<T, wit::types::Failure>) -> Result<T, Failure> {
-    let guest = store.data();
-    returned.or_else(|claimed| Err(guest.vet(claimed.lift(&guest.component)?)))
+fn vetted<T>(store: &Store<Gatekeeper>, returned: Result<T, wit::types::Failure>) -> Result<T, Failure> {
+    let gatekeeper = store.data();
+    returned.or_else(|claimed| Err(gatekeeper.vet(claimed.lift(&gatekeeper.component)?)))
 }

@@ -5,13 +5,13 @@ use super::catalog::Partner;
 use super::sealing_contract;
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Terms {
+pub(super) struct ExpectedPolicies {
     /// The policies of which the offer must match one: a policy or a list, in ODRL or the shorthand, or as JSON text.
     /// By default, any offer will do.
     expected_policies: Option<Value>,
 }
 
-impl Terms {
+impl ExpectedPolicies {
     pub fn read(self) -> Result<Option<Vec<Value>>> {
         policy::expected(self.expected_policies.unwrap_or_default())
     }
@@ -26,7 +26,7 @@ pub struct DoDsp {
     #[serde(flatten)]
     provider: CounterpartyChoice,
     #[serde(flatten)]
-    terms: Terms,
+    policies: ExpectedPolicies,
     #[serde(flatten)]
     connector: ConnectorChoice,
 }
@@ -41,7 +41,7 @@ impl Step for DoDsp {
 
     fn run(self) -> Result<Access> {
         let flow = Flow::new(self.connector.or(Connector::engine)?, self.provider.resolve()?, self.filters);
-        Flow { expected_policies: self.terms.read()?, ..flow }.run()?.address.seal()
+        Flow { expected_policies: self.policies.read()?, ..flow }.run()?.address.seal()
     }
 }
 
@@ -54,7 +54,7 @@ pub struct DoDspWithBpnl {
     #[serde(default)]
     filters: Vec<Criterion>,
     #[serde(flatten)]
-    terms: Terms,
+    policies: ExpectedPolicies,
     #[serde(flatten)]
     connector: ConnectorChoice,
 }
@@ -68,7 +68,7 @@ impl Step for DoDspWithBpnl {
     }
 
     fn run(self) -> Result<Access> {
-        let expected_policies = self.terms.read()?;
+        let expected_policies = self.policies.read()?;
         let consumer = self.connector.or(Connector::engine)?;
         let provider = self.partner.find(&consumer)?;
         let transfer = Flow { expected_policies, ..Flow::new(consumer, provider, self.filters) }.run();
@@ -76,7 +76,7 @@ impl Step for DoDspWithBpnl {
     }
 }
 
-/// A mismatch names the address that the test wrote, not the one that discovery made of it.
+/// Makes a policy mismatch name the address that the test wrote, not the one that discovery returned.
 fn as_written(mut failure: Failure, address: Option<String>) -> Failure {
     let reported = failure.context.as_mut().and_then(|context| context.get_mut("counter_party_address"));
     if let Some((reported, address)) = reported.zip(address.filter(|address| !address.is_empty())) {
@@ -94,7 +94,7 @@ pub struct RegistryAuth {
     #[schemars(extend("default" = "https://w3id.org/catenax/taxonomy#DigitalTwinRegistry"))]
     dct_type: String,
     #[serde(flatten)]
-    terms: Terms,
+    policies: ExpectedPolicies,
     #[serde(flatten)]
     connector: ConnectorChoice,
 }
@@ -108,7 +108,7 @@ impl Step for RegistryAuth {
     }
 
     fn run(self) -> Result<Access> {
-        let Self { provider, dct_type, terms, connector } = self;
-        DoDsp { filters: vec![Criterion::asset_type(&dct_type)], provider, terms, connector }.run()
+        let Self { provider, dct_type, policies, connector } = self;
+        DoDsp { filters: vec![Criterion::asset_type(&dct_type)], provider, policies, connector }.run()
     }
 }

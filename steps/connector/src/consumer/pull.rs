@@ -4,7 +4,7 @@ use testlab_dataspace::{Access, Connector, ConnectorChoice, CounterpartyChoice, 
 use testlab_sdk::prelude::*;
 
 use super::catalog::Listing;
-use super::flow::Terms;
+use super::flow::ExpectedPolicies;
 use super::{Patience, sealing_contract, succeeded};
 
 #[derive(Deserialize, JsonSchema)]
@@ -81,7 +81,7 @@ pub struct PullDataFiltered {
     #[serde(flatten)]
     pull: Pull,
     #[serde(flatten)]
-    terms: Terms,
+    policies: ExpectedPolicies,
 }
 
 impl Step for PullDataFiltered {
@@ -93,7 +93,7 @@ impl Step for PullDataFiltered {
     }
 
     fn run(self) -> Result<Self::Output> {
-        self.pull.run(self.terms.read()?)
+        self.pull.run(self.policies.read()?)
     }
 }
 

@@ -1,11 +1,11 @@
-//! The host's side of one invocation: the door that every import passes, and the totals kept there.
+//! Stands between one guest and its [`Host`]: it checks the right to each import, and counts what the guest spends.
 
 use std::sync::Arc;
 
 use testlab_contract::Failure;
 use wasmtime_wasi::{WasiCtxView, WasiView};
 
-use crate::blame::{clip, is_reserved, is_sticky, same_kind};
+use crate::blame::{clip, is_reserved, same_kind};
 use crate::component::Component;
 use crate::host::Host;
 use crate::meter::{Meter, seconds};
@@ -17,12 +17,13 @@ const MAX_REFUSALS: u32 = 16;
 /// What an entry costs besides its text, so that empty ones are bounded too.
 const TRACE_ENTRY_BYTES: usize = 64;
 
-pub(crate) struct Guest {
+/// The data of one invocation's store.
+pub(crate) struct Gatekeeper {
     pub component: Component,
     pub meter: Meter,
     host: Arc<dyn Host>,
     rights: Rights,
-    /// Most steps never touch WASI.
+    /// Built on first use, since most steps never touch WASI.
     wasi: Option<Box<Wasi>>,
     spent: Spent,
     first_refusal: Option<Failure>,
@@ -40,7 +41,7 @@ struct Spent {
     refusals: u32,
 }
 
-impl Guest {
+impl Gatekeeper {
     pub fn new(component: Component, host: Arc<dyn Host>, rights: Rights) -> Self {
         let (meter, spent) = Default::default();
         Self { component, meter, host, rights, wasi: None, spent, first_refusal: None, given: Vec::new(), panic: None }
@@ -71,7 +72,7 @@ impl Guest {
         Ok(())
     }
 
-    /// Calls the host, whose time is not the guest's.
+    /// Calls the host. The time that takes does not count as the guest's computing time.
     pub fn ask<T>(&self, call: impl FnOnce(&dyn Host) -> T) -> T {
         self.meter.enter_host();
         let answer = call(&*self.host);
@@ -79,7 +80,7 @@ impl Guest {
         answer
     }
 
-    /// As [`Guest::ask`], for a call that may wait. It borrows mutably because a guest is not `Sync`.
+    /// As [`Gatekeeper::ask`], for a call that may wait. It borrows mutably because a gatekeeper is not `Sync`.
     pub async fn ask_async<'a, F: Future>(&'a mut self, call: impl FnOnce(&'a dyn Host) -> F) -> F::Output {
         self.meter.enter_host();
         let answer = call(&*self.host).await;
@@ -87,9 +88,10 @@ impl Guest {
         answer
     }
 
-    /// Notes a failure that the guest is about to see. An error ends the guest instead.
+    /// Notes a failure that the guest is about to see. After too many refusals it returns an error, which ends the
+    /// guest.
     pub fn note(&mut self, failure: &Failure) -> Result<(), Failure> {
-        if is_sticky(failure) {
+        if failure.is_sticky() {
             let first = self.first_refusal.get_or_insert_with(|| failure.clone());
             self.spent.refusals += 1;
             if self.spent.refusals >= MAX_REFUSALS {
@@ -118,7 +120,7 @@ impl Guest {
         Ok(())
     }
 
-    /// Pays for one entry of the record, made of these texts.
+    /// Counts one entry of the record, made of these texts, against the limit on trace bytes.
     pub fn spend_trace<'a>(&mut self, texts: impl IntoIterator<Item = &'a String>) -> Result<(), Failure> {
         let limit = self.component.limits().trace_bytes_per_invocation;
         self.spent.trace_bytes += (TRACE_ENTRY_BYTES + texts.into_iter().map(String::len).sum::<usize>()) as u64;
@@ -152,7 +154,7 @@ impl Guest {
     }
 }
 
-impl WasiView for Guest {
+impl WasiView for Gatekeeper {
     fn ctx(&mut self) -> WasiCtxView<'_> {
         self.wasi.get_or_insert_with(|| Box::new(Wasi::new(&self.host))).view()
     }
