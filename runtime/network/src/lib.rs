@@ -19,5 +19,5 @@ pub use origin::OriginPattern;
 pub use policy::{Access, Approval, Caller, Consent, Grant, Source, Target};
 pub use send::Cookies;
 pub use testlab_settings::NetworkMode as Mode;
-pub use transport::Transport;
+pub use transport::{Script, Transport};
 pub use vault::{Credential, Vault};

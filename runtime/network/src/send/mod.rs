@@ -14,12 +14,13 @@ pub use self::cookies::Cookies;
 pub(crate) use self::services::Services;
 
 use self::hop::Hop;
-use crate::transport::{Bounds, receive, transport_failure};
+use crate::transport::{Bounds, transport_failure};
 use crate::{Caller, Exchange, Mode, Network, Recorder, Reply, Request};
 
 const MAX_REDIRECTS: usize = 20;
 
-/// A body may take this many timeouts to arrive, or the default timeout if that is shorter.
+/// A whole body may take this many times the request's timeout. That is capped at the default timeout, but is never
+/// less than the request's timeout.
 const TIMEOUTS_PER_BODY: u32 = 10;
 
 impl Network {
@@ -48,7 +49,7 @@ impl Network {
         }
     }
 
-    /// Leaves `request` as it is to be recorded.
+    /// Sends one hop, and updates `request` to the form that is to be recorded.
     async fn send_once(
         &self,
         caller: Caller<'_>,
@@ -56,7 +57,7 @@ impl Network {
         cookies: &Cookies,
         record: Recorder<'_>,
     ) -> Result<(Hop, Reply), Failure> {
-        // Ids go into management paths as a test wrote them, so one that climbs could lead anywhere in that API.
+        // Management paths contain ids as the test wrote them, so an id with `..` could lead anywhere in that API.
         let climbs = self.policy.mode == Mode::Strict && caller.manages() && hop::climbs(&request.url);
         let caller = if climbs { caller.without_management() } else { caller };
         let mut hop = Hop::parse(request, caller)?;
@@ -74,8 +75,8 @@ impl Network {
         if let Some(body) = &request.body {
             outgoing = outgoing.body(body.clone());
         }
-        let reply = receive(outgoing, &request.url, bounds, &hop).await?;
-        // Cookies and the next hop come from the scrubbed reply, so that neither carries an echo elsewhere.
+        let reply = self.transport.receive(outgoing, &request.url, bounds, &hop).await?;
+        // Cookies and the next hop come from the scrubbed reply, so that neither carries a credential elsewhere.
         let reply = if caller.is_component() { self.vault.scrub_reply(reply) } else { reply };
         cookies.keep(&reply, &hop.url);
         Ok((hop, reply))

@@ -2,6 +2,7 @@
 
 mod deny;
 mod receive;
+mod script;
 mod tls;
 
 use std::collections::HashMap;
@@ -16,15 +17,17 @@ use reqwest::{Client, Proxy, redirect, retry};
 use testlab_contract::Failure;
 use testlab_settings::Settings;
 
-pub(crate) use self::receive::{Bounds, receive, transport_failure};
+pub(crate) use self::receive::{Bounds, transport_failure};
+pub use self::script::Script;
 
 use self::deny::DenyList;
 use self::tls::Tls;
 use crate::origin::Origin;
 
-/// Below the five seconds after which common servers close an idle connection, as a request is never sent twice.
+/// Common servers close an idle connection after five seconds. This is shorter, because a request that meets a closed
+/// connection is not retried.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(4);
-/// In one reply.
+/// The most headers that one reply may have.
 const MOST_HEADERS: usize = 500;
 
 /// The HTTP clients for one set of settings. Runs that share it share its connections.
@@ -33,15 +36,17 @@ pub struct Transport {
     tls: Tls,
     proxies: Matcher,
     clients: Mutex<HashMap<Profile, Client>>,
+    script: Option<Arc<dyn Script>>,
 }
 
-/// What sets one client apart from another. A pooled connection was checked under the same profile when it was made.
+/// What sets one client apart from another. Each profile has its own pool, so a reused connection was checked under the
+/// same rules when it was made.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Profile {
     tls: bool,
     client_certificate: bool,
     proxied: bool,
-    /// A resolver is not told the port, so a port that `deny` singles out has a client of its own.
+    /// Set if a `deny` rule names this port. A resolver is not told the port, so such a port needs a separate client.
     port: Option<u16>,
 }
 
@@ -53,8 +58,17 @@ impl Transport {
 
     /// As [`new`](Self::new), with proxies that do not come from the environment.
     pub fn with_proxies(settings: &Settings, proxies: Matcher) -> Result<Arc<Self>, Failure> {
+        Self::assemble(settings, proxies, None)
+    }
+
+    /// A transport that opens no connection: `script` answers each request that has passed the checks.
+    pub fn scripted(settings: &Settings, script: Arc<dyn Script>) -> Result<Arc<Self>, Failure> {
+        Self::assemble(settings, Matcher::builder().build(), Some(script))
+    }
+
+    fn assemble(settings: &Settings, proxies: Matcher, script: Option<Arc<dyn Script>>) -> Result<Arc<Self>, Failure> {
         let deny = Arc::new(DenyList::parse(&settings.deny)?);
-        Ok(Arc::new(Self { deny, tls: Tls::load(settings)?, proxies, clients: Mutex::default() }))
+        Ok(Arc::new(Self { deny, tls: Tls::load(settings)?, proxies, clients: Mutex::default(), script }))
     }
 
     /// Judges an origin before DNS. What a name resolves to is judged when a connection is made.
@@ -115,7 +129,8 @@ impl Transport {
     }
 }
 
-/// Hands the connector only addresses that passed the deny list, so no second lookup can change them.
+/// A resolver that gives the HTTP client only addresses that passed the deny list. The client connects to those very
+/// addresses, so no second lookup can change them.
 struct ScreeningResolver {
     deny: Arc<DenyList>,
     port: Option<u16>,

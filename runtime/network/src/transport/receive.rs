@@ -13,6 +13,7 @@ use serde_json::json;
 use testlab_contract::{Failure, code, json_size};
 use tokio::time::timeout;
 
+use super::{Transport, script};
 use crate::Reply;
 use crate::message::is_json;
 
@@ -26,7 +27,8 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
-    /// Ordinary documents take about five times their length. Ones made of tiny values take fifty.
+    /// The most memory that a JSON body may take once parsed. Ordinary documents take about five times their length,
+    /// and ones made of tiny values take fifty.
     fn parsed_bytes(self) -> u64 {
         self.body_bytes.saturating_mul(8)
     }
@@ -35,6 +37,7 @@ impl Bounds {
 /// Why there is no reply.
 enum Fault {
     Client(reqwest::Error),
+    Scripted(std::io::Error),
     Silent,
     Endless,
     TooLarge,
@@ -42,14 +45,29 @@ enum Fault {
     Corrupt(std::io::Error),
 }
 
-/// `call` names the request in messages.
-pub(crate) async fn receive(
-    request: RequestBuilder,
-    url: &str,
-    bounds: Bounds,
-    call: impl Display,
-) -> Result<Reply, Failure> {
-    exchange(request, url, bounds).await.map_err(|fault| match fault {
+impl Transport {
+    /// `call` names the request in messages.
+    pub(crate) async fn receive(
+        &self,
+        request: RequestBuilder,
+        url: &str,
+        bounds: Bounds,
+        call: impl Display,
+    ) -> Result<Reply, Failure> {
+        let head = async {
+            match &self.script {
+                None => request.send().await.map_err(Fault::Client),
+                Some(script) => {
+                    script::play(&**script, request.build().map_err(Fault::Client)?).await.map_err(Fault::Scripted)
+                }
+            }
+        };
+        exchange(head, url, bounds).await.map_err(|fault| explain(fault, bounds, call))
+    }
+}
+
+fn explain(fault: Fault, bounds: Bounds, call: impl Display) -> Failure {
+    match fault {
         Fault::Client(error) => match causes(&error).find_map(|cause| cause.downcast_ref::<Failure>()) {
             Some(denial) => denial.clone(),
             None if error.is_dns() => {
@@ -58,6 +76,7 @@ pub(crate) async fn receive(
             None if error.is_connect() => transport_failure(call, format!("no connection ({})", root_cause(&error))),
             None => transport_failure(call, root_cause(&error)),
         },
+        Fault::Scripted(error) => transport_failure(call, format!("no connection ({error})")),
         Fault::Silent => transport_failure(call, format!("it timed out after {:?} of silence", bounds.silence)),
         Fault::Endless => {
             transport_failure(call, format!("it timed out, as the reply had not ended after {:?}", bounds.body_time))
@@ -67,7 +86,7 @@ pub(crate) async fn receive(
         Fault::TooLargeOnceParsed => {
             too_large(call, format!("would take more than {} bytes once parsed", bounds.parsed_bytes()), bounds)
         }
-    })
+    }
 }
 
 fn too_large(call: impl Display, size: String, bounds: Bounds) -> Failure {
@@ -80,10 +99,13 @@ pub(crate) fn transport_failure(call: impl Display, reason: impl Display) -> Fai
     Failure::sut(format!("{call} failed: {reason}")).with_code(code::TRANSPORT_FAILED)
 }
 
-async fn exchange(request: RequestBuilder, url: &str, bounds: Bounds) -> Result<Reply, Fault> {
+async fn exchange(
+    head: impl Future<Output = Result<Response, Fault>>,
+    url: &str,
+    bounds: Bounds,
+) -> Result<Reply, Fault> {
     let started = Instant::now();
-    let mut response =
-        timeout(bounds.silence, request.send()).await.map_err(|_| Fault::Silent)?.map_err(Fault::Client)?;
+    let mut response = timeout(bounds.silence, head).await.map_err(|_| Fault::Silent)??;
     let mut body = timeout(bounds.body_time, read_body(&mut response, bounds)).await.map_err(|_| Fault::Endless)??;
     let codings = response.headers().get_all(CONTENT_ENCODING).iter().filter_map(|value| value.to_str().ok());
     for coding in codings.flat_map(|list| list.split(',')).rev() {
@@ -133,7 +155,7 @@ fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)
     successors(error.source(), |&cause| cause.source())
 }
 
-/// The outer errors only repeat the URL, whose query may be secret.
+/// The innermost error's text. The outer errors only repeat the URL, whose query may be secret.
 pub(super) fn root_cause(error: &reqwest::Error) -> String {
     causes(error).last().map_or_else(|| "the client gave no reason".to_owned(), ToString::to_string)
 }
