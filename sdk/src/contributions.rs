@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use testlab_contract::KeyPlace;
+use testlab_contract::{KeyPlace, KeyRole};
 
 use crate::Result;
 use crate::mocks::{InboundCall, MockReply};
@@ -24,8 +24,11 @@ pub trait Key: DeserializeOwned + JsonSchema {
     const NAME: &str;
     const PLACES: &[KeyPlace];
 
-    /// False spares the compiler from loading the component, for a key whose schema says it all.
+    /// Set it to false if the schema is check enough. The compiler then need not load the component.
     const CHECKED: bool = true;
+
+    /// What the host does with the value, besides recording it.
+    const ROLE: Option<KeyRole> = None;
 
     /// Judges one use of the key at compile time, with no capability. The argument is the manifest's `metadata`.
     fn check(self, _metadata: &Value) -> Vec<Finding> {

@@ -86,6 +86,17 @@ macro_rules! export {
     };
 }
 
+// testlab's built-in steps embed their descriptions, like crates with the feature `embedded-description`. They are
+// built together, so each finds its file by its package's name.
+#[doc(hidden)]
+#[macro_export]
+#[cfg(testlab_built_in)]
+macro_rules! description {
+    ($component:ty) => {
+        include_str!(concat!(env!("TESTLAB_DESCRIPTIONS"), "/", env!("CARGO_PKG_NAME"), ".json")).to_owned()
+    };
+}
+
 #[doc(hidden)]
 #[macro_export]
 #[cfg(all(target_arch = "wasm32", feature = "embedded-description"))]
@@ -158,7 +169,10 @@ pub fn wrapper_contracts<W: Wrapper>() -> Vec<contract::Wrapper> {
 }
 
 pub fn key_contract<K: Key>() -> contract::Key {
-    let derived = schema::of_input::<K>();
+    let mut derived = schema::of_input::<K>();
+    if let (Some(role), Some(schema)) = (K::ROLE, derived.schema.as_object_mut()) {
+        schema.insert(contract::Key::ROLE.to_owned(), serde_json::json!(role));
+    }
     contract::Key {
         name: K::NAME.to_owned(),
         summary: derived.summary,

@@ -1,6 +1,6 @@
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use testlab_contract::{self as contract, Caution, Checkpoint, Need, Phase, VariableUse};
+use testlab_contract::{self as contract, Caution, Checkpoint, MockRole, Need, Phase, VariableUse};
 
 use crate::{Output, Result, schema};
 
@@ -33,7 +33,7 @@ impl Contract {
         self
     }
 
-    /// The variables that the step reads. A final `*` matches any rest.
+    /// The variables that the step reads. A name that ends in `*` matches every name with that prefix.
     pub fn reads(mut self, variables: &[&str]) -> Self {
         add_new(&mut self.0.reads, variables);
         self
@@ -64,6 +64,11 @@ impl Contract {
     /// The step offers something that the extension's [`Pausing`](crate::Pausing) withdraws and restores.
     pub fn pausable(self) -> Self {
         Self(contract::Step { pausable: true, ..self.0 })
+    }
+
+    /// The step opens a mock or waits on one. `--jobs` refuses tests that would get in each other's way by it.
+    pub fn mock(self, role: MockRole) -> Self {
+        Self(contract::Step { mock: Some(role), ..self.0 }).needs(&[Need::Mocks])
     }
 
     /// The step always opens a mock that needs no key, which the operator is told before the run.

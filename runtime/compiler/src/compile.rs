@@ -3,7 +3,7 @@
 use std::thread;
 
 use serde_json::Value;
-use testlab_contract::KeyPlace;
+use testlab_contract::{KeyPlace, KeyRole};
 use testlab_settings::{Requirement, Requirements};
 use testlab_yaml::Span;
 
@@ -91,14 +91,15 @@ pub(crate) fn compile_document(
         }
     });
     let TestReader { key_uses, requirements, .. } = reader;
+    let criteria_keys = key_uses.with_role(KeyRole::Criteria);
     // With no manifest there is no metadata to judge the keys by.
     if document == Document::Manifest {
         key_uses.check(check_keys, &Value::Object(model.metadata.fields.clone()), &files);
     }
     let diagnostics = diagnostic::collect(&files, options.rigor);
     let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
-    let plan = is_valid.then(|| assemble(model, tests, requirements, &files));
-    // Freeing the trees takes a good part of the time that planning did, and nobody need wait for it.
+    let plan = is_valid.then(|| Plan { criteria_keys, ..assemble(model, tests, requirements, &files) });
+    // Freeing the trees is slow compared with planning, so do it on another thread.
     let trees: Vec<_> = files.into_iter().map(|file| file.root).collect();
     drop(thread::Builder::new().spawn(|| drop(trees)));
     (plan, diagnostics)
@@ -138,8 +139,8 @@ fn check_extensions(model: &Model, vocabulary: &Vocabulary<'_>, faults: &Faults)
 fn read_inline_test(file: &File, document: Document, reader: &mut TestReader<'_>) -> Option<Test> {
     let fields = |what| Fields::reopen(file.root.as_ref()?, what, &file.faults);
     match document {
-        Document::Manifest => reader.read_preconditions(&fields("the manifest")?),
-        Document::Test => Some(reader.read_test(&fields("the test")?, None)),
+        Document::Manifest => reader.read_preconditions(&fields("the manifest")?, &file.path),
+        Document::Test => Some(reader.read_test(&fields("the test")?, &file.path, None)),
         Document::Unreadable | Document::UnknownKind => None,
     }
 }
@@ -163,8 +164,14 @@ fn read_listed_test(
     reader.key_uses.file = files.len();
     files.push(File::of(&test_path(name), parsed, budget));
     let file = files.last()?;
-    let test = reader.read_test(&Fields::of(file.root.as_ref()?, "the test", &file.faults)?, Some(name));
-    Some(Test { skippable: entry.skippable, entry_keys: entry_keys.unwrap_or_default(), ..test })
+    let test = reader.read_test(&Fields::of(file.root.as_ref()?, "the test", &file.faults)?, &file.path, Some(name));
+    let entry_keys = entry_keys.unwrap_or_default();
+    let is_on_demand = reader
+        .key_uses
+        .with_role(KeyRole::OnDemand)
+        .iter()
+        .any(|name| entry_keys.get(name) == Some(&Value::Bool(true)));
+    Some(Test { skippable: entry.skippable, entry_keys, is_on_demand, ..test })
 }
 
 fn test_path(name: &str) -> String {
@@ -184,7 +191,7 @@ fn assemble(model: Model, tests: Vec<Test>, of_tests: Vec<Requirement>, files: &
         components: model.components,
         tests,
         lists_tests: model.tests.is_some() || model.is_absent,
-        files: Vec::new(),
+        ..Plan::default()
     };
     if let (true, Some(test)) = (model.is_absent, plan.tests.first()) {
         (plan.id, plan.metadata) = (test.id.clone(), test.metadata.clone());

@@ -1,4 +1,4 @@
-//! Whether tests can run side by side, each with a store of its own: none may read what an earlier one stores.
+//! Checks that tests can run side by side. Each then has a separate store, so none may read what an earlier one stores.
 
 mod mocks;
 
@@ -30,9 +30,9 @@ pub(crate) struct Independence {
     mocks: MockUse,
 }
 
-/// What a test has surely stored by some point.
+/// The names that the test under review is sure to have stored before the current step.
 #[derive(Clone, Default)]
-struct Own {
+struct SurelyStored {
     names: HashSet<String>,
     has_open_output: bool,
 }
@@ -40,18 +40,18 @@ struct Own {
 /// How a step comes to read a name.
 #[derive(Clone, Copy, PartialEq)]
 enum Read {
-    /// The test names it as it would a member of an output.
+    /// By a bare name, which may be a member of a step's output.
     Bare,
     /// The test names it as a variable, which the operator may supply.
     Variable,
-    /// The step looks for it, and may do without.
+    /// The step reads it implicitly, and may work without it.
     Implied,
 }
 
 struct Walk<'a> {
     others: &'a Independence,
     stored: Independence,
-    own: Own,
+    surely_stored: SurelyStored,
     file: &'a str,
     model: &'a Model,
     faults: &'a Faults,
@@ -59,7 +59,8 @@ struct Walk<'a> {
 
 impl Independence {
     pub fn check_test(&mut self, file: &str, phases: &[Vec<Written<'_>>; 3], model: &Model, faults: &Faults) {
-        let mut walk = Walk { others: self, stored: Self::default(), own: Own::default(), file, model, faults };
+        let mut walk =
+            Walk { others: self, stored: Self::default(), surely_stored: SurelyStored::default(), file, model, faults };
         phases.iter().flatten().for_each(|step| walk.step(step));
         let Self { named, computed, open, .. } = walk.stored;
         for (name, place) in named {
@@ -83,10 +84,10 @@ impl Walk<'_> {
 
     /// What is stored in a part that may not run is not sure to be there afterwards.
     fn scoped(&mut self, may_not_run: bool, part: impl FnOnce(&mut Self)) {
-        let before = may_not_run.then(|| self.own.clone());
+        let before = may_not_run.then(|| self.surely_stored.clone());
         part(self);
         if let Some(before) = before {
-            self.own = before;
+            self.surely_stored = before;
         }
     }
 
@@ -147,7 +148,7 @@ impl Walk<'_> {
             .chain(contract.writes.iter().map(String::as_str))
             .for_each(|name| self.store(name, place));
         if output.open {
-            self.own.has_open_output = true;
+            self.surely_stored.has_open_output = true;
             self.stored.open.get_or_insert_with(|| place.to_owned());
         }
         let targets = contract.parameters.iter().filter(|(_, marks)| marks.variable == Some(VariableUse::Write));
@@ -160,7 +161,7 @@ impl Walk<'_> {
     }
 
     fn store(&mut self, name: &str, place: &str) {
-        self.own.names.insert(name.to_owned());
+        self.surely_stored.names.insert(name.to_owned());
         self.stored.named.entry(name.to_owned()).or_insert_with(|| place.to_owned());
     }
 
@@ -184,15 +185,19 @@ impl Walk<'_> {
     fn read(&self, name: &str, span: Span, how: Read) {
         let is_scoped =
             step_of(name).is_some() || ["each.", "*.", "infrastructure."].iter().any(|root| name.starts_with(root));
-        if is_scoped || self.own.names.contains(name) {
+        if is_scoped || self.surely_stored.names.contains(name) {
             return;
         }
         let is_plain = how != Read::Implied && !name.contains('.');
         let is_member = is_plain && how == Read::Bare && !self.model.variables.contains_key(name);
         let in_output = self.others.open.as_ref().filter(|_| is_member);
         let certain = self.others.named.get(name).map(|place| (place, "stores"));
-        let possible =
-            self.others.computed.as_ref().filter(|_| is_plain).or(in_output.filter(|_| !self.own.has_open_output));
+        let possible = self
+            .others
+            .computed
+            .as_ref()
+            .filter(|_| is_plain)
+            .or(in_output.filter(|_| !self.surely_stored.has_open_output));
         if let Some((place, stores)) = certain.or(possible.map(|place| (place, "may store"))) {
             let remedy = format!("give this test its own value, {ALTERNATIVE}");
             self.faults.fatal(span, format!("{NEVER}: `{name}` is read here, and {place} {stores} it; {remedy}"));

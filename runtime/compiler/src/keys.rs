@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::Value;
-use testlab_contract::{Failure, KeyPlace};
-use testlab_events::Keys;
+use testlab_contract::{Failure, KeyPlace, KeyRole};
+use testlab_outline::Keys;
 use testlab_yaml::Span;
 
 use crate::Entry;
@@ -59,12 +59,13 @@ pub(crate) fn check_known(fields: &Fields<'_>, place: KeyPlace, vocabulary: &Voc
     }
 }
 
-/// The uses of keys that their extensions want to judge, gathered so that each extension is asked once.
+/// The uses of keys in one TCK. Uses that an extension validates are batched, so that it is called once.
 #[derive(Default)]
 pub(crate) struct KeyUses {
     /// The position, among the TCK's files, of the one being read.
     pub file: usize,
     by_extension: BTreeMap<usize, Batch>,
+    roles: BTreeMap<String, KeyRole>,
 }
 
 struct Batch {
@@ -99,9 +100,15 @@ impl KeyUses {
                 batch.keys.push(WrittenKey { place, name: name.to_owned(), value: value.clone() });
                 batch.places.push((self.file, node.span, level));
             }
+            self.roles.extend(key.role().map(|role| (name.to_owned(), role)));
             keys.insert(name.to_owned(), value);
         }
         keys
+    }
+
+    /// The names of the keys read so far whose contracts give them this role.
+    pub fn with_role(&self, role: KeyRole) -> Vec<String> {
+        self.roles.iter().filter(|(_, own)| **own == role).map(|(name, _)| name.clone()).collect()
     }
 
     pub fn check(self, check_keys: &mut KeyChecker<'_>, metadata: &Value, files: &[File]) {

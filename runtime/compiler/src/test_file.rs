@@ -17,15 +17,15 @@ const PRECONDITIONS: &str = "preconditions";
 pub(crate) struct TestReader<'a> {
     pub context: Context<'a>,
     pub key_uses: KeyUses,
-    /// Those of the tests so far, merged.
+    /// The merged requirements of the tests read so far.
     pub requirements: Vec<Requirement>,
     /// Present if the tests are to run side by side.
     pub independence: Option<Independence>,
 }
 
 impl TestReader<'_> {
-    /// `file` is its name under `tests/`, if it has one.
-    pub fn read_test(&mut self, fields: &Fields<'_>, file: Option<&str>) -> Test {
+    /// Reads a test from the file at `path`. `file` is its name under `tests/`, if it has one.
+    pub fn read_test(&mut self, fields: &Fields<'_>, path: &str, file: Option<&str>) -> Test {
         let vocabulary = self.context.vocabulary;
         keys::check_known(fields, KeyPlace::Test, vocabulary);
         fields.choice("kind", &[("test", ())]);
@@ -52,12 +52,12 @@ impl TestReader<'_> {
         if let Some(independence) = &mut self.independence {
             independence.check_test(&test.file, &phases, self.context.model, fields.faults);
         }
-        let test = self.with_steps(test, &phases, fields.faults);
+        let test = self.with_steps(test, path, &phases, fields.faults);
         check_completeness(fields, &test);
         test
     }
 
-    pub fn read_preconditions(&mut self, manifest: &Fields<'_>) -> Option<Test> {
+    pub fn read_preconditions(&mut self, manifest: &Fields<'_>, path: &str) -> Option<Test> {
         let steps = read_steps(manifest.list(PRECONDITIONS), self.context.vocabulary, manifest.faults);
         if steps.is_empty() {
             return None;
@@ -70,13 +70,13 @@ impl TestReader<'_> {
             is_preconditions: true,
             ..Test::default()
         };
-        Some(self.with_steps(test, &[Vec::new(), steps, Vec::new()], manifest.faults))
+        Some(self.with_steps(test, path, &[Vec::new(), steps, Vec::new()], manifest.faults))
     }
 
-    fn with_steps(&mut self, test: Test, phases: &[Vec<Written<'_>>; 3], faults: &Faults) -> Test {
-        let PlannedPhases { steps: [setup, execution, teardown], checkpoints } =
-            plan_phases(phases, &test, self.context, &mut self.key_uses, faults);
-        Test { setup, execution, teardown, checkpoints, ..test }
+    fn with_steps(&mut self, test: Test, path: &str, phases: &[Vec<Written<'_>>; 3], faults: &Faults) -> Test {
+        let PlannedPhases { steps: [setup, execution, teardown], checkpoints, source_map } =
+            plan_phases(phases, &test, path, self.context, &mut self.key_uses, faults);
+        Test { setup, execution, teardown, checkpoints, source_map, ..test }
     }
 
     fn check_namespace(&self, fields: &Fields<'_>) {
@@ -90,7 +90,7 @@ impl TestReader<'_> {
     }
 }
 
-/// What the published syntax requires of a test, though tests without it have always run.
+/// Checks what the published syntax requires. Tests without it have always run, so only `--strict` makes errors of it.
 fn check_completeness(fields: &Fields<'_>, test: &Test) {
     fields.expect(Level::Strict, "kind", "add `kind: test`");
     if let Some(metadata) =

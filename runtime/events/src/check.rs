@@ -6,8 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use testlab_language::{CheckResult, Shared};
 
-use crate::subject::{inherited_keys, owned};
-use crate::{Component, Keys, StepRef};
+use crate::{Component, Keys, StepRef, inherited_keys};
 
 /// One evaluated check. Make it with [`Check::new`] or [`Check::of_component`], then set the fields that apply.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,7 +24,7 @@ pub struct Check {
     pub assertion: String,
     /// Null if there is none. The recorder cuts a long one.
     pub expected: Shared,
-    /// As `expected`.
+    /// Null if there is none. The recorder cuts a long one.
     pub actual: Shared,
     /// It is about something with a secret name, so the recorder masks `expected` and `actual` whole.
     pub secret: bool,
@@ -90,9 +89,10 @@ impl Check {
         path
     }
 
-    /// Its own keys, and its step's where it has none or an empty one.
+    /// The check's extension keys. A missing or empty one is inherited from its step, then from its test.
     pub fn all_keys(&self) -> Keys {
-        owned(inherited_keys([&self.keys, &self.step.keys, &self.step.test.keys]))
+        let keys = inherited_keys([&self.keys, &self.step.keys, &self.step.test.keys]);
+        keys.map(|(name, value)| (name.clone(), value.clone())).collect()
     }
 }
 

@@ -70,7 +70,7 @@ pub enum TestEnd {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RunEnd {
-    /// It failed if a test did, or if a listener could not keep its record.
+    /// It failed if a test did, if a test never ran, or if a listener could not keep its record.
     Ran,
     /// It was refused before its first test, for this reason.
     Refused(String),

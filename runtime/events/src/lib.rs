@@ -17,9 +17,10 @@ pub use activity::{
     fields,
 };
 pub use check::{AssertionSummary, Check, Severity};
-pub use checkpoint::{CheckpointEntry, CheckpointState, CheckpointStatus, CheckpointTag, CheckpointUpdate};
+pub use checkpoint::{CheckpointState, CheckpointStatus, CheckpointTag, CheckpointUpdate};
 pub use event::{Changes, Control, Event, RunEnd, StepOutcome, TestEnd};
 pub use record::{Entry, Listener, Record, StepContext};
 pub use recorder::{BODY_CHARS, Recorder, cut};
 pub use result::{KEPT_EXCHANGES, RunResult, Span, StepResult, TEST_CANCELLED, TestResult, Verdict};
-pub use subject::{Component, ComponentSource, Keys, RunInfo, StepRef, TestInfo, inherited_keys, requirements};
+pub use subject::{Component, ComponentSource, RunInfo};
+pub use testlab_outline::{CheckpointEntry, Keys, StepRef, TestInfo, inherited_keys, requirements};

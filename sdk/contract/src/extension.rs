@@ -37,11 +37,31 @@ pub struct Key {
     #[serde(default)]
     pub summary: String,
     pub places: Vec<KeyPlace>,
-    /// A JSON Schema of the key's value.
+    /// A JSON Schema of the key's value. It may be annotated with the key's [role](Key::role).
     pub schema: Value,
     /// The component's `check` export judges the values too.
     #[serde(default, skip_serializing_if = "is_default")]
     pub checked: bool,
+}
+
+impl Key {
+    /// The annotation of [`schema`](Self::schema) that holds a [`KeyRole`].
+    pub const ROLE: &str = "x-testlab-role";
+
+    pub fn role(&self) -> Option<KeyRole> {
+        KeyRole::deserialize(self.schema.get(Self::ROLE)?).ok()
+    }
+}
+
+/// What the host does with a key's value, besides recording it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum KeyRole {
+    /// On an entry of the manifest's `tests`, `true` marks a test that can be started on demand.
+    OnDemand,
+    /// A list of the criteria that a test, step or check covers.
+    Criteria,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

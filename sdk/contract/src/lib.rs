@@ -7,12 +7,14 @@ mod failure;
 pub mod foreign_json;
 pub mod json_size;
 mod limits;
+mod mock_role;
 pub mod secret_names;
 mod step;
 
-pub use extension::{Extension, Key, KeyPlace, ReportFormat, Wrapper};
+pub use extension::{Extension, Key, KeyPlace, KeyRole, ReportFormat, Wrapper};
 pub use failure::{Failure, Origin, code};
 pub use limits::Limits;
+pub use mock_role::MockRole;
 pub use step::{
     Caution, Checkpoint, CheckpointKind, Direction, HandleUse, Need, Nesting, Parameter, Phase, ServiceClass, Step,
     VariableUse, Via,

@@ -2,7 +2,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::is_default;
+use crate::{MockRole, is_default};
 
 /// All that the compiler and the player know of a step.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,7 +25,8 @@ pub struct Step {
     /// The parameters that need more than their schema says.
     #[serde(default, skip_serializing_if = "is_default")]
     pub parameters: IndexMap<String, Parameter>,
-    /// Variables that the step reads whatever its parameters are. A final `*` matches any rest.
+    /// Variables that the step reads whatever its parameters are. A name that ends in `*` matches every name with that
+    /// prefix.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reads: Vec<String>,
     /// Variables that the step writes besides its output.
@@ -46,6 +47,9 @@ pub struct Step {
     pub opens_public_mock: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub cautions: Vec<Caution>,
+    /// Read it with [`Step::mock_role`].
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mock: Option<MockRole>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -78,7 +82,7 @@ pub struct Parameter {
     /// Its value is masked in every record.
     #[serde(skip_serializing_if = "is_default")]
     pub secret: bool,
-    /// The output is another spelling of it, and so is masked whenever it holds a secret.
+    /// The output is an encoding of this parameter, so it is masked whenever the parameter holds a secret.
     #[serde(skip_serializing_if = "is_default")]
     pub encoded_in_output: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -203,7 +207,7 @@ pub struct Caution {
     /// This parameter is written and not empty.
     #[serde(skip_serializing_if = "is_default")]
     pub written: Option<String>,
-    /// The text of the first-named parameter contains the second.
+    /// A parameter's name and some text. The condition is that the parameter contains that text.
     #[serde(skip_serializing_if = "is_default")]
     pub containing: Option<(String, String)>,
     /// The step has no checks.

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use testlab_contract::MockRole;
 
 use super::{Responder, Route, register};
 use crate::store::StoreIn;
@@ -53,6 +54,15 @@ pub struct Registered {
 }
 
 impl Endpoint {
+    /// The role of a step that takes these parameters and outputs [`Registered`].
+    pub fn role() -> MockRole {
+        MockRole::Endpoint {
+            path_parameter: "path".to_owned(),
+            url_parameter: Some("id".to_owned()),
+            url_outputs: vec!["base_mock_url".to_owned(), "full_mock_url".to_owned()],
+        }
+    }
+
     /// Opens and announces the mock.
     pub fn register(self, responder: Responder) -> Result<Registered> {
         let route = Route {

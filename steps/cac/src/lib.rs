@@ -1,5 +1,6 @@
 //! The built-in `cac` extension.
 
+use testlab_sdk::contract::KeyRole;
 use testlab_sdk::prelude::*;
 
 testlab_sdk::export! {
@@ -16,6 +17,7 @@ struct Criteria(Vec<String>);
 impl Key for Criteria {
     const NAME: &str = "cac";
     const PLACES: &[KeyPlace] = &[KeyPlace::Test, KeyPlace::Step, KeyPlace::Check];
+    const ROLE: Option<KeyRole> = Some(KeyRole::Criteria);
 
     fn check(self, metadata: &Value) -> Vec<Finding> {
         let standards = metadata["standards"].as_array().into_iter().flatten();

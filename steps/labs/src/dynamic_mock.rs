@@ -30,7 +30,7 @@ impl Step for DynamicMock {
     type Output = Registered;
 
     fn contract(contract: Contract) -> Contract {
-        contract.needs(&[Need::Mocks])
+        contract.mock(Endpoint::role())
     }
 
     fn run(self) -> Result<Registered> {

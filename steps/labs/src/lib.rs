@@ -6,6 +6,7 @@ mod for_each;
 mod now;
 mod retry_on;
 
+use testlab_sdk::contract::KeyRole;
 use testlab_sdk::prelude::*;
 
 testlab_sdk::export! {
@@ -26,10 +27,11 @@ testlab_sdk::export! {
 
 /// Lets a program that embeds the player start the test on demand. `run` and the server run it in its place.
 #[derive(Deserialize, JsonSchema)]
-struct Async(#[expect(dead_code, reason = "the player reads the value, and this gives its schema")] bool);
+struct Async(#[expect(dead_code, reason = "the compiler reads the value, and this gives its schema")] bool);
 
 impl Key for Async {
     const NAME: &str = "async";
     const PLACES: &[KeyPlace] = &[KeyPlace::TestEntry];
     const CHECKED: bool = false;
+    const ROLE: Option<KeyRole> = Some(KeyRole::OnDemand);
 }

@@ -22,7 +22,7 @@ impl Step for Api {
     type Output = Registered;
 
     fn contract(contract: Contract) -> Contract {
-        contract.needs(&[Need::Mocks])
+        contract.mock(Endpoint::role())
     }
 
     fn run(self) -> Result<Registered> {

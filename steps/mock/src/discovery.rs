@@ -1,3 +1,4 @@
+use testlab_sdk::contract::MockRole;
 use testlab_sdk::mocks::MockReply;
 use testlab_sdk::prelude::*;
 
@@ -36,7 +37,7 @@ impl Step for Discovery {
     type Output = ();
 
     fn contract(contract: Contract) -> Contract {
-        contract.needs(&[Need::Mocks]).opens_public_mock()
+        contract.mock(MockRole::StandIn).opens_public_mock()
     }
 
     fn run(self) -> Result<()> {

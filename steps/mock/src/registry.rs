@@ -1,4 +1,5 @@
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use testlab_sdk::contract::MockRole;
 use testlab_sdk::mocks::{InboundCall, MockReply};
 use testlab_sdk::prelude::*;
 
@@ -27,7 +28,7 @@ impl Step for Registry {
     type Output = ();
 
     fn contract(contract: Contract) -> Contract {
-        contract.needs(&[Need::Mocks]).opens_public_mock()
+        contract.mock(MockRole::StandIn).opens_public_mock()
     }
 
     fn run(self) -> Result<()> {

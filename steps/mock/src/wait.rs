@@ -1,4 +1,4 @@
-use testlab_sdk::contract::{Checkpoint, CheckpointKind, Direction, Via};
+use testlab_sdk::contract::{Checkpoint, CheckpointKind, Direction, MockRole, Via};
 use testlab_sdk::mocks::{Arrival, ExpectedCall, Mock};
 use testlab_sdk::operator::Action;
 use testlab_sdk::prelude::*;
@@ -61,7 +61,7 @@ impl WaitForCall {
 }
 
 fn waiting(contract: Contract, via: Via) -> Contract {
-    contract.needs(&[Need::Mocks]).checkpoint(Checkpoint {
+    contract.mock(MockRole::Wait { mock_parameter: "mock".to_owned() }).checkpoint(Checkpoint {
         direction: Direction::Inbound,
         kind: CheckpointKind::Wait,
         via: Some(via),

@@ -1,9 +1,9 @@
-//! Judges a contract that comes from outside the binary.
+//! Validates the contract of a shipped or installed component.
 
 use std::collections::HashSet;
 
 use serde_json::Value;
-use testlab_contract::{Extension, Need, Step, VariableUse};
+use testlab_contract::{Extension, Key, MockRole, Need, Step, VariableUse};
 
 /// Each way in which a shipped or installed component's contract is unsound, or asks for a built-in's rights.
 pub fn validate_contract(contract: &Extension) -> Vec<String> {
@@ -29,7 +29,9 @@ pub fn validate_contract(contract: &Extension) -> Vec<String> {
     }
     for key in &contract.keys {
         let own = key.places.is_empty().then(|| "has no place".to_owned());
-        let found = own.into_iter().chain(schema_fault(&key.schema, "its value"));
+        let unknown_role = key.schema.get(Key::ROLE).filter(|_| key.role().is_none());
+        let role = unknown_role.map(|role| format!("has the role {role}; write \"on_demand\" or \"criteria\""));
+        let found = own.into_iter().chain(role).chain(schema_fault(&key.schema, "its value"));
         faults.extend(found.map(|fault| format!("key `{}` {fault}", key.name)));
     }
     faults
@@ -61,7 +63,8 @@ fn step_faults(step: &Step) -> Vec<String> {
     faults.extend(schema_fault(&step.params, "its parameters"));
     faults.extend(schema_fault(&step.output, "its output"));
     let of_checkpoint = step.checkpoint.iter().flat_map(|mark| [&mark.timeout_parameter, &mark.action_parameter]);
-    for name in step.parameters.keys().chain(of_checkpoint.flatten()) {
+    let of_mock = step.mock.iter().flat_map(MockRole::parameters);
+    for name in step.parameters.keys().chain(of_checkpoint.flatten()).chain(of_mock) {
         if step.params["properties"].get(name).is_none() {
             faults.push(format!("speaks of the parameter `{name}`, which its schema lacks"));
         }

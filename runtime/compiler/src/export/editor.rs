@@ -1,7 +1,7 @@
 //! JSON Schemas with which an editor completes and checks manifests and tests.
 
 use serde_json::{Map, Value, json};
-use testlab_contract::KeyPlace;
+use testlab_contract::{Key, KeyPlace};
 use testlab_language::{CHECK_USES, operator_names};
 
 use crate::Catalog;
@@ -178,7 +178,10 @@ fn check(vocabulary: &Vocabulary<'_>) -> Value {
 fn with_added_keys(mut properties: Value, place: KeyPlace, vocabulary: &Vocabulary<'_>) -> Value {
     for (_, key) in vocabulary.keys(place) {
         if properties.get(&key.name).is_none() {
-            properties[&key.name] = json!({"description": key.summary, "allOf": [key.schema]});
+            // The role is for the host, and a strict editor would complain of the unknown keyword.
+            let mut schema = key.schema.clone();
+            schema.as_object_mut().map(|keywords| keywords.shift_remove(Key::ROLE));
+            properties[&key.name] = json!({"description": key.summary, "allOf": [schema]});
         }
     }
     properties

@@ -1,8 +1,8 @@
-//! Whether tests that run side by side, each with mocks of its own, would miss or mistake those of another.
+//! Finds tests that rely on one another's mocks. Side by side, each test has mocks of its own.
 
 use serde_json::Value;
-use testlab_contract::Need;
-use testlab_language::{OutputFields, references, step_of, whole_reference};
+use testlab_contract::MockRole;
+use testlab_language::{references, step_of, whole_reference};
 use testlab_yaml::{Kind, Node, Span};
 
 use super::{ALTERNATIVE, MAYBE, NEVER, literal};
@@ -10,35 +10,38 @@ use crate::diagnostic::Faults;
 use crate::manifest::Model;
 use crate::steps::Written;
 
-/// What every test's mocks are also served below.
+/// Besides its own address, each test's mock is served under this prefix, which all tests share.
 const RUN_PREFIX: &str = "/runs/${{execution.id}}";
 /// A longer text is no address.
 const MAX_ADDRESS_BYTES: usize = 2048;
 const MAX_TEMPLATE_DEPTH: usize = 3;
 
-/// What one test, or all so far, do with mocks.
+/// The mocks that one test opens, calls and waits on, or those of all tests so far.
 #[derive(Default)]
 pub(super) struct MockUse {
-    mocks: Vec<Spot<Mock>>,
-    addresses: Vec<Spot<Address>>,
+    mocks: Vec<Located<Mock>>,
+    addresses: Vec<Located<Address>>,
     /// Waits for a mock that the test did not open, with the `mock` that each names.
-    waits: Vec<Spot<Value>>,
+    waits: Vec<Located<Value>>,
 }
 
-struct Spot<T> {
+/// Something that a test writes, and where.
+struct Located<T> {
     what: T,
     span: Span,
+    /// `FILE:LINE`, for messages about other tests.
     place: String,
 }
 
 enum Mock {
-    /// One path, if that is written out. Its step gives a URL that is the test's alone.
+    /// A mock at one path, which is known unless it holds a reference. With `hands_out_url`, the test reads the mock's
+    /// own URL, so its callers need not use the shared prefix.
     Endpoint { path: Option<String>, hands_out_url: bool },
-    /// Stands in for a service. Its step, named here, gives no URL, so callers use the run's.
+    /// The id of a step that stands in for a service. It outputs no URL, so its callers must use the shared prefix.
     StandIn(String),
 }
 
-/// A URL that a test puts together itself, less its query.
+/// A URL that a test writes out instead of taking it from a step's output, without its query.
 enum Address {
     /// What follows the run's prefix.
     OfRun(String),
@@ -66,20 +69,21 @@ impl MockUse {
         for (_, entry) in step.with.iter().flat_map(|with| with.map).filter(|(name, _)| !is_nested(name)) {
             self.note_addresses(&entry.value, file, model);
         }
-        if !contract.needs.contains(&Need::Mocks) {
-            return;
-        }
-        let (span, output) = (step.fields.value_span("uses"), OutputFields::of(&contract.output));
-        if let Some(mock) = step.parameter("mock") {
-            if contract.checkpoint.is_some() && !self.may_have_opened(mock) {
-                self.waits.push(Spot::new(mock.to_value(), file, mock.span));
+        let span = step.fields.value_span("uses");
+        match contract.mock_role() {
+            Some(MockRole::Endpoint { path_parameter, url_parameter, url_outputs }) => {
+                let Some(path) = step.parameter(&path_parameter) else { return };
+                let is_url = |path: &str| url_outputs.iter().any(|name| path.rsplit('.').next() == Some(name));
+                let hands_out_url = step.returns.iter().any(|entry| is_url(entry.name))
+                    || url_parameter.is_some_and(|name| step.parameter(&name).is_some());
+                self.mocks.push(Located::new(Mock::Endpoint { path: mock_path(path), hands_out_url }, file, span));
             }
-        } else if let Some(path) = step.parameter("path") {
-            let returns_url = step.returns.iter().any(|entry| entry.name.ends_with("_url"));
-            let hands_out_url = returns_url || step.parameter("id").is_some();
-            self.mocks.push(Spot::new(Mock::Endpoint { path: mock_path(path), hands_out_url }, file, span));
-        } else if output.names.is_empty() && !output.open {
-            self.mocks.push(Spot::new(Mock::StandIn(contract.id.clone()), file, span));
+            Some(MockRole::StandIn) => self.mocks.push(Located::new(Mock::StandIn(contract.id.clone()), file, span)),
+            Some(MockRole::Wait { mock_parameter }) => {
+                let foreign = step.parameter(&mock_parameter).filter(|mock| !self.may_have_opened(mock));
+                self.waits.extend(foreign.map(|mock| Located::new(mock.to_value(), file, mock.span)));
+            }
+            _ => {}
         }
     }
 
@@ -94,7 +98,7 @@ impl MockUse {
     fn note_addresses(&mut self, node: &Node, file: &str, model: &Model) {
         match &node.kind {
             Kind::Text(text) => {
-                self.addresses.extend(Address::of(text, model).map(|it| Spot::new(it, file, node.span)))
+                self.addresses.extend(Address::of(text, model).map(|it| Located::new(it, file, node.span)))
             }
             Kind::List(items) => items.iter().for_each(|item| self.note_addresses(item, file, model)),
             Kind::Map(map) => map.values().for_each(|entry| self.note_addresses(&entry.value, file, model)),
@@ -104,18 +108,18 @@ impl MockUse {
 
     /// The place of the first endpoint whose path fits.
     fn endpoint(&self, fits: impl Fn(&str) -> bool) -> Option<&str> {
-        let is_it = |mock: &&Spot<Mock>| matches!(&mock.what, Mock::Endpoint { path: Some(path), .. } if fits(path));
+        let is_it = |mock: &&Located<Mock>| matches!(&mock.what, Mock::Endpoint { path: Some(path), .. } if fits(path));
         self.mocks.iter().find(is_it).map(|mock| mock.place.as_str())
     }
 
-    fn check_mock(&self, Spot { what, span, .. }: &Spot<Mock>, is_last_test: bool, faults: &Faults) {
+    fn check_mock(&self, Located { what, span, .. }: &Located<Mock>, is_last_test: bool, faults: &Faults) {
         match what {
             Mock::StandIn(step) => {
                 let remedy = format!("open it once under `preconditions`, {ALTERNATIVE}");
-                let is_same = |mock: &&Spot<Mock>| matches!(&mock.what, Mock::StandIn(other) if other == step);
-                if let Some(Spot { place, .. }) = self.mocks.iter().find(is_same) {
+                let is_same = |mock: &&Located<Mock>| matches!(&mock.what, Mock::StandIn(other) if other == step);
+                if let Some(Located { place, .. }) = self.mocks.iter().find(is_same) {
                     faults.fatal(*span, format!("{NEVER}: {place} opens `{step}` at the same address; {remedy}"));
-                } else if let Some(Spot { place, .. }) = self.addresses.first() {
+                } else if let Some(Located { place, .. }) = self.addresses.first() {
                     faults.warn(
                         *span,
                         format!("{MAYBE}: `{step}` may answer at the address that {place} uses; {remedy}"),
@@ -126,8 +130,8 @@ impl MockUse {
             }
             Mock::Endpoint { path: Some(path), hands_out_url } => {
                 let remedy = format!("use each mock's `full_mock_url` or a path of its own, {ALTERNATIVE}");
-                let is_called = |address: &&Spot<Address>| matches!(&address.what, Address::OfRun(it) if it == path);
-                if let Some(Spot { place, .. }) = self.addresses.iter().find(is_called) {
+                let is_called = |address: &&Located<Address>| matches!(&address.what, Address::OfRun(it) if it == path);
+                if let Some(Located { place, .. }) = self.addresses.iter().find(is_called) {
                     faults.fatal(*span, format!("{NEVER}: this mock has the address that {place} uses; {remedy}"));
                 } else if let Some(place) = self.endpoint(|other| other == path).filter(|_| !hands_out_url) {
                     let cause = format!("{place} opens `{path}` too, so a call without the test's own URL gets 409");
@@ -138,7 +142,7 @@ impl MockUse {
         }
     }
 
-    fn check_address(&self, Spot { what, span, .. }: &Spot<Address>, own: &Self, faults: &Faults) {
+    fn check_address(&self, Located { what, span, .. }: &Located<Address>, own: &Self, faults: &Faults) {
         let remedy = format!("open a mock in this test and use its `full_mock_url`, {ALTERNATIVE}");
         let possible = match what {
             Address::Other(url) => self.endpoint(|path| path != "/" && url.ends_with(path)),
@@ -149,7 +153,7 @@ impl MockUse {
                 }
                 let known = path.split("${{").next().unwrap_or_default();
                 let is_partial = path.is_empty() || known != path;
-                let may_fit = |mock: &&Spot<Mock>| match &mock.what {
+                let may_fit = |mock: &&Located<Mock>| match &mock.what {
                     Mock::Endpoint { path: Some(other), .. } => is_partial && other.starts_with(known),
                     _ => own.endpoint(|own| own == path).is_none(),
                 };
@@ -161,18 +165,18 @@ impl MockUse {
         }
     }
 
-    fn check_wait(&self, Spot { what, span, .. }: &Spot<Value>, faults: &Faults) {
+    fn check_wait(&self, Located { what, span, .. }: &Located<Value>, faults: &Faults) {
         let remedy = format!("open a mock in this test, {ALTERNATIVE}");
         let named = what["path"].as_str().map(rooted);
         if let Some(place) = self.endpoint(|path| named.as_deref() == Some(path)) {
             faults.fatal(*span, format!("{NEVER}: this is the mock that {place} opens; {remedy}"));
-        } else if let Some(Spot { place, .. }) = self.waits.iter().find(|wait| wait.what == *what) {
+        } else if let Some(Located { place, .. }) = self.waits.iter().find(|wait| wait.what == *what) {
             faults.fatal(*span, format!("{NEVER}: {place} waits on the same mock, and may get this call; {remedy}"));
         }
     }
 }
 
-impl<T> Spot<T> {
+impl<T> Located<T> {
     fn new(what: T, file: &str, span: Span) -> Self {
         Self { what, span, place: format!("tests/{file}:{}", span.start.line) }
     }
@@ -180,7 +184,7 @@ impl<T> Spot<T> {
 
 impl Address {
     fn of(text: &str, model: &Model) -> Option<Self> {
-        // One that starts with a step's return, such as `base_mock_url`, is the test's own.
+        // A URL that starts with a step's return leads to this test's own mocks.
         if references(text).next().is_some_and(|first| first.span.start == 0 && step_of(first.name()).is_some()) {
             return None;
         }
@@ -195,7 +199,7 @@ impl Address {
     }
 }
 
-/// Writes out the variables that are text, and the other references in one spelling. `None` if it gets too long.
+/// Substitutes text variables, and normalises other references to `${{NAME}}`. `None` if the result gets too long.
 fn expand(text: &str, model: &Model, depth: usize, out: &mut String) -> Option<()> {
     if out.len() + text.len() > MAX_ADDRESS_BYTES {
         return None;

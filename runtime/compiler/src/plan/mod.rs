@@ -1,6 +1,7 @@
 //! What the player runs: a TCK with every name resolved and every rule checked.
 
 mod environment;
+mod source_map;
 mod step;
 
 use std::sync::Arc;
@@ -8,11 +9,13 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::{Map, Value};
 use testlab_contract::{Need, Phase};
-use testlab_events::{CheckpointEntry, Keys, TestInfo};
+use testlab_outline::{CheckpointEntry, Keys, TestInfo};
 use testlab_settings::Requirements;
 
 pub use environment::{Asset, Service, Variable, VariableSource, VariableType};
+pub use source_map::SourceMap;
 pub use step::{Action, Check, NestedSteps, Return, Step, Wrapping};
+pub use testlab_yaml::{Position, Span};
 
 use crate::Entry;
 
@@ -34,6 +37,8 @@ pub struct Plan {
     pub lists_tests: bool,
     /// Every file that the TCK is made of, from its root, the manifest first.
     pub files: Vec<String>,
+    /// The extension keys in use whose contracts give them the role `criteria`.
+    pub criteria_keys: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -72,6 +77,8 @@ pub struct Test {
     pub skippable: bool,
     /// If it fails, the other tests are skipped.
     pub is_preconditions: bool,
+    /// A key on its entry in the manifest says that it can be started on demand.
+    pub is_on_demand: bool,
     pub dataspace_version: Option<String>,
     /// Extension keys on its entry in the manifest.
     pub entry_keys: Keys,
@@ -82,6 +89,7 @@ pub struct Test {
     pub teardown: Vec<Step>,
     /// In run order.
     pub checkpoints: Vec<CheckpointEntry>,
+    pub source_map: SourceMap,
 }
 
 impl Plan {
@@ -134,9 +142,9 @@ impl Test {
         self.all_steps().filter(|step| step.may_open_public_mock())
     }
 
-    /// Its entry in the manifest says `async: true`.
+    /// Whether the test can be started on demand.
     pub fn on_demand(&self) -> bool {
-        self.entry_keys.get("async") == Some(&Value::Bool(true))
+        self.is_on_demand
     }
 
     /// How events describe the test, as the `index`th of a run.
@@ -149,7 +157,7 @@ impl Test {
             steps: self.steps().count(),
             skipped,
             keys: self.keys.clone(),
-            covers: testlab_events::requirements(
+            covers: testlab_outline::requirements(
                 self.all_steps().flat_map(|step| step.checks.iter().map(|check| &check.keys).chain([&step.keys])),
             ),
             checkpoints: self.checkpoints.clone(),

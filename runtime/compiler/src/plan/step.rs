@@ -3,8 +3,8 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 use testlab_contract::{self as contract, Failure, Nesting};
-use testlab_events::{Keys, StepRef};
 use testlab_language::Condition;
+use testlab_outline::{Keys, StepRef};
 use testlab_yaml::Node;
 
 use crate::Entry;
@@ -17,7 +17,7 @@ pub struct Step {
     pub uses: String,
     /// What runs, or the failure with which the step ends when it is reached.
     pub action: Result<Arc<Action>, Failure>,
-    /// An object: `with`, less nested lists, late parameters and the keys of wrappers.
+    /// An object: `with`, without nested lists, late parameters and the keys of wrappers.
     pub with: Value,
     /// The parameters that are resolved only when the step asks for them.
     pub late: Map<String, Value>,
@@ -37,7 +37,7 @@ pub struct Step {
 #[derive(Debug)]
 pub struct Action {
     pub extension: Arc<Entry>,
-    /// The schema that [`Step::with`] is bound to: the contract's, less nested and late parameters.
+    /// The schema that [`Step::with`] is bound to: the contract's, without nested and late parameters.
     pub params: Value,
     /// The schema of [`Step::late`].
     pub late_params: Value,
@@ -114,7 +114,7 @@ impl Step {
         own.chain(self.wrappers.iter().map(|wrapping| &wrapping.extension))
     }
 
-    /// Anything but a plain false counts, since a reference may turn out to be true.
+    /// Any value but null or `false` counts, since a reference may resolve to true.
     pub(super) fn may_open_public_mock(&self) -> bool {
         let Some(contract) = self.contract() else { return false };
         let mut switches = contract.parameters.iter().filter(|(_, parameter)| parameter.makes_mock_public);

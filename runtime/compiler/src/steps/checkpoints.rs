@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use testlab_contract::{Checkpoint, CheckpointKind, Direction, Via};
-use testlab_events::CheckpointEntry;
+use testlab_outline::CheckpointEntry;
 use testlab_yaml::Node;
 
 use super::planner::{Place, Planner};

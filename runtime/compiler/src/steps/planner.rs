@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use testlab_contract::{Failure, KeyPlace, Nesting, Phase};
-use testlab_events::CheckpointEntry;
+use testlab_outline::CheckpointEntry;
 
 use super::written::{Written, WrittenList};
 use crate::catalog::Vocabulary;
 use crate::diagnostic::{Faults, Level};
 use crate::keys::KeyUses;
 use crate::manifest::Model;
-use crate::plan::{Action, NestedSteps, Step, Test};
+use crate::plan::{Action, NestedSteps, SourceMap, Step, Test};
 use crate::references::{Names, RUN_NAMES, StepNames};
 use crate::shape::one_of;
 
@@ -28,6 +28,7 @@ pub(crate) struct PlannedPhases {
     /// In the order of [`Phase::ALL`].
     pub steps: [Vec<Step>; 3],
     pub checkpoints: Vec<CheckpointEntry>,
+    pub source_map: SourceMap,
 }
 
 /// Where a step is written.
@@ -44,12 +45,12 @@ pub(super) struct Place<'a> {
 }
 
 impl Place<'_> {
-    /// The level of a fault that, in a nested step, shows only when that step runs.
+    /// The level of a step's fault. It is lower in a nested step, which fails only if it runs.
     pub fn level(&self) -> Level {
         if self.is_nested { Level::Strict } else { Level::Rule }
     }
 
-    /// TCKs exist whose loops hold extension keys that were never looked at.
+    /// The level of a fault in an extension key. It is lower in loops, where existing TCKs have unchecked keys.
     pub fn key_level(&self) -> Level {
         if self.in_loop { Level::Strict } else { Level::Rule }
     }
@@ -65,12 +66,14 @@ pub(super) struct Planner<'a> {
     /// The names under the `returns` of earlier built-in steps. No other step stores under a bare name.
     pub earlier_returns: BTreeSet<&'a str>,
     pub checkpoints: Vec<CheckpointEntry>,
+    source_map: SourceMap,
 }
 
-/// `test` has all but its steps.
+/// Plans the steps of `test`, whose other fields are already filled in. `path` is its file.
 pub(crate) fn plan_phases<'a>(
     phases: &'a [Vec<Written<'a>>; 3],
     test: &'a Test,
+    path: &str,
     context: Context<'a>,
     key_uses: &'a mut KeyUses,
     faults: &'a Faults,
@@ -80,14 +83,16 @@ pub(crate) fn plan_phases<'a>(
         steps.iter().for_each(|step| step.for_each_in_phase(&mut |step| add_names(&mut all, phase, step)));
     }
     let (earlier, earlier_returns, checkpoints) = Default::default();
-    let mut planner = Planner { context, test, faults, key_uses, all, earlier, earlier_returns, checkpoints };
+    let source_map = SourceMap::of_file(path);
+    let mut planner =
+        Planner { context, test, faults, key_uses, all, earlier, earlier_returns, checkpoints, source_map };
     let steps = std::array::from_fn(|index| {
         let phase = Phase::ALL[index];
         let place =
             Place { phase, is_nested: false, in_branch: false, in_loop: false, is_repeated: false, answering: None };
         planner.plan_list(&phases[index], place, phase.as_str())
     });
-    PlannedPhases { steps, checkpoints: planner.checkpoints }
+    PlannedPhases { steps, checkpoints: planner.checkpoints, source_map: planner.source_map }
 }
 
 fn add_names<'n>(names: &mut StepNames<'n>, phase: Phase, step: &Written<'n>) {
@@ -140,6 +145,8 @@ impl<'a> Planner<'a> {
         siblings: &BTreeSet<&str>,
         position: &str,
     ) -> Step {
+        let check_spans = step.checks.iter().map(|check| check.fields.node.span).collect();
+        self.source_map.add(position, step.fields.node.span, check_spans);
         let action = self.admit(step, place);
         let condition = self.read_condition(step, place, siblings);
         self.note_checkpoint(step, place, position);

@@ -21,6 +21,7 @@ fn an_unsound_or_greedy_contract_is_refused() {
         (json!({"output": {"items": {"$ref": "http://example.com"}}}), "`$ref`"),
         (json!({"output": {"type": "strnig"}}), "no valid JSON Schema"),
         (json!({"parameters": {"x": {"secret": true}}}), "`x`, which its schema lacks"),
+        (json!({"mock": {"kind": "wait", "mock_parameter": "at"}}), "`at`, which its schema lacks"),
         (json!({"needs": ["credentials"]}), "only built-in"),
         (json!({"needs": ["management"]}), "only built-in"),
         (json!({"writes": ["x"]}), "writes variables"),
@@ -29,6 +30,13 @@ fn an_unsound_or_greedy_contract_is_refused() {
         let found = faults(changes);
         assert!(found.contains(expected), "{expected}: {found}");
     }
+}
+
+#[test]
+fn an_unknown_role_of_a_key_is_refused() {
+    let key = json!({"name": "later", "places": ["test_entry"], "schema": {"x-testlab-role": "ondemand"}});
+    let faults = validate_contract(&serde_json::from_value(json!({"name": "a", "keys": [key]})).unwrap());
+    assert_eq!(faults, [r#"key `later` has the role "ondemand"; write "on_demand" or "criteria""#]);
 }
 
 #[test]

@@ -46,6 +46,21 @@ core:
       params: {type: object, properties: {process: {type: array}, reply: {}, path: {type: string}, public: {type: boolean}}}
       output: {type: "null"}
       parameters: {process: {nested: answer}, reply: {late: true}, public: {makes_mock_public: true}}
+    - id: demo/open
+      needs: [mocks]
+      mock: {kind: endpoint, path_parameter: route, url_outputs: [address]}
+      params: {type: object, properties: {route: {type: string}}}
+      output: {type: object, properties: {address: {type: string}}, additionalProperties: false}
+    - id: demo/pose
+      needs: [mocks]
+      mock: {kind: stand_in}
+      params: {type: object, properties: {path: {type: string}}}
+      output: {type: "null"}
+    - id: demo/expect
+      needs: [mocks]
+      mock: {kind: wait, mock_parameter: at}
+      params: {type: object, properties: {at: {type: object}}}
+      output: {type: "null"}
 extra:
   name: extra
   steps:
@@ -56,7 +71,11 @@ extra:
   wrappers:
     - {step: demo/fetch, params: {type: object, properties: {again: {type: integer}}}}
   keys:
-    - {name: tags, places: [test, step, check], schema: {type: array, items: {type: string}}, checked: true}
+    - name: tags
+      places: [test, step, check]
+      schema: {type: array, items: {type: string}, x-testlab-role: criteria}
+      checked: true
+    - {name: lazy, places: [test_entry], schema: {type: boolean, x-testlab-role: on_demand}}
     - {name: async, places: [test_entry], schema: {type: boolean}}
 acme:
   name: acme

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use testlab_compiler::plan::{VariableSource, VariableType};
+use testlab_compiler::plan::{Span, VariableSource, VariableType};
 use testlab_compiler::{Options, Rigor};
 use testlab_contract::{Limits, Need, Origin};
 
@@ -64,7 +64,7 @@ fn parameters_go_to_the_step_its_wrappers_and_its_lists() {
 extensions: [extra]
 components: [{id: acme, source: acme.wasm, allow: {http: [dataplanes], mocks: true}}]
 preconditions: [{uses: demo/say}]
-tests: [{id: a.yaml, async: true, skippable: true}]
+tests: [{id: a.yaml, lazy: true, skippable: true}]
 -- tests/a.yaml --
 #+
 tags: [outer]
@@ -132,7 +132,7 @@ execution:
       else: [{uses: demo/wait, with: {seconds: 1.5}}]
       then: [{uses: demo/wait, with: {action: {label: Call}}}]",
     );
-    let brief = |entry: &testlab_events::CheckpointEntry| {
+    let brief = |entry: &testlab_outline::CheckpointEntry| {
         json!([
             entry.position,
             entry.kind,
@@ -182,4 +182,53 @@ fn listing_one_file_many_times_cannot_exhaust_memory() {
         compile_files(&files, &Options::default(), &Limits { package_bytes: 50_000, ..Limits::default() });
     assert!(plan.is_none());
     assert_eq!(diagnostics.iter().filter(|found| found.message.contains("limits.package_bytes")).count(), 1);
+}
+
+#[test]
+fn a_keys_role_comes_from_its_contract_and_not_from_its_name() {
+    let plan = plan(
+        "-- index.yaml --
+#+
+extensions: [extra]
+tests: [{id: a.yaml, lazy: true}, {id: a.yaml, lazy: false}, {id: a.yaml, async: true}]
+-- tests/a.yaml --
+#+
+execution: [{uses: demo/say, tags: [A]}]",
+    );
+    assert_eq!(plan.tests.iter().map(|test| test.on_demand()).collect::<Vec<_>>(), [true, false, false]);
+    assert_eq!(plan.criteria_keys, ["tags"]);
+}
+
+#[test]
+fn the_plan_knows_where_each_step_and_check_is_written() {
+    let plan = plan(
+        "-- index.yaml --
+#+
+preconditions:
+  - {uses: demo/say}
+tests: [a.yaml]
+-- tests/a.yaml --
+#+
+execution:
+  - uses: demo/either
+    with:
+      then:
+        - uses: demo/say
+          validate:
+            - &check {uses: validate/assert, with: {input: said}}
+            - uses: validate/assert
+              with: {input: value}
+teardown:
+  - {uses: demo/say, validate: [*check]}",
+    );
+    let [preconditions, test] = [0, 1].map(|index| &plan.tests[index].source_map);
+    let start = |span: Option<Span>| span.map(|span| (span.start.line, span.start.column));
+    assert_eq!((preconditions.path(), start(preconditions.step("execution/0"))), ("index.yaml", Some((3, 5))));
+    assert_eq!((test.path(), start(test.step("execution/0"))), ("tests/a.yaml", Some((3, 5))));
+    assert_eq!(start(test.step("execution/0/then/0")), Some((6, 11)));
+    let checks = [0, 1, 2].map(|index| start(test.check("execution/0/then/0", index)));
+    assert_eq!(checks, [Some((8, 15)), Some((9, 15)), None]);
+    // An alias stands for what its anchor marks.
+    assert_eq!(start(test.check("teardown/0", 0)), checks[0]);
+    assert_eq!(test.step("execution/1"), None);
 }
