@@ -1,12 +1,14 @@
 //! The typed, masked record of a run.
 //!
 //! The player gives [`Event`]s to a [`Recorder`], which masks them, follows the checkpoints, builds the results and
-//! hands [`Record`]s to its [`Listener`]s. No listener ever sees an unmasked value.
+//! hands [`Record`]s to its [`Listener`]s. No listener ever sees an unmasked value. Those that write JSON take it
+//! from [`form`].
 
 mod activity;
 mod check;
 mod checkpoint;
 mod event;
+pub mod form;
 mod record;
 mod recorder;
 mod result;

@@ -8,6 +8,7 @@ mod control;
 mod durability;
 mod jobs;
 mod packages;
+mod projections;
 mod secrets;
 
 use serde_json::Value;

@@ -1,19 +1,20 @@
 //! The run as CloudEvents, one to a line.
 
 mod events;
-mod json;
-mod steps;
+mod keys;
+mod spelling;
 
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use testlab_events::form::{Form, Object, object};
 use testlab_events::{Entry, Listener, Record};
 
 use self::events::CloudEvent;
-use self::json::{Json, Order, members};
-pub(crate) use self::steps::{CLASHING_KEYS, HOST_MEMBERS};
+pub(crate) use self::keys::{CLASHING_KEYS, HOST_MEMBERS};
+use self::spelling::Order;
 use crate::files::{cannot_write, create_record};
 
 const WHAT: &str = "trace";
@@ -37,7 +38,7 @@ pub struct Trace {
 }
 
 impl Trace {
-    /// Creates the file under `data_dir`. Past `limit_bytes` the run fails, and only its end is still written.
+    /// Creates the file under `data_dir`. Past `limit_bytes` the run fails, and only its last event is still written.
     pub fn create(data_dir: &Path, run_id: &str, limit_bytes: u64) -> io::Result<Self> {
         let (file, path) = create_record(WHAT, data_dir, run_id, "jsonl")?;
         let file = Some(BufWriter::with_capacity(BUFFER_BYTES, file));
@@ -53,17 +54,18 @@ impl Trace {
         let (id, bytes) = id_of(&self.tck_id, event)?;
         let occurrence = self.ids.entry(id.clone()).or_default();
         *occurrence = occurrence.saturating_add(1);
-        match &mut event.data {
-            Json::Object(data) if *occurrence > 1 => data.push(("occurrence", (*occurrence).into())),
-            _ => return Ok((id, bytes)),
+        if *occurrence == 1 {
+            return Ok((id, bytes));
         }
+        event.data.0.push(("occurrence", (*occurrence).into()));
         id_of(&self.tck_id, event)
     }
 
-    fn append(&mut self, line: &Json) -> io::Result<()> {
+    fn append(&mut self, line: &Object) -> io::Result<()> {
         let Some(file) = &mut self.file else { return Ok(()) };
-        let written =
-            line.write(Order::AsGiven, &mut *file).and_then(|()| file.write_all(b"\n")).and_then(|()| file.flush());
+        let written = spelling::write(line, Order::AsGiven, &mut *file)
+            .and_then(|()| file.write_all(b"\n"))
+            .and_then(|()| file.flush());
         written.map_err(|error| {
             self.file = None;
             cannot_write(WHAT, &self.path, &error)
@@ -80,12 +82,12 @@ impl Listener for Trace {
         let Some(sequence) = record.sequence.filter(|_| is_bound || self.bytes <= self.limit_bytes) else {
             return Ok(());
         };
-        let mut event = CloudEvent::of(&record.entry);
+        let Some(mut event) = CloudEvent::of(Form::of(&record.entry)) else { return Ok(()) };
         let (id, data_bytes) = self.identify(&mut event)?;
-        let attributes = id.len() + event.source.len() + event.kind.len();
+        let attributes = id.len() + event.source.as_str().len() + event.kind.len();
         self.bytes = self.bytes.saturating_add(data_bytes + attributes as u64 + ENVELOPE_BYTES);
         if is_bound || self.bytes <= self.limit_bytes {
-            self.append(&Json::Object(members![
+            self.append(&object![
                 "specversion": SPEC_VERSION,
                 "id": id,
                 "source": event.source,
@@ -93,7 +95,7 @@ impl Listener for Trace {
                 "time": record.time,
                 "sequence": sequence,
                 "data": event.data,
-            ]))?;
+            ])?;
         }
         if self.bytes > self.limit_bytes && !matches!(record.entry, Entry::RunFinished(_)) {
             let limit = self.limit_bytes;
@@ -105,7 +107,7 @@ impl Listener for Trace {
 
 fn id_of(tck_id: &str, event: &CloudEvent) -> io::Result<(String, u64)> {
     let mut hasher = BufWriter::new(blake2b_simd::Params::new().hash_length(6).to_state());
-    event.data.write(Order::Sorted, &mut hasher)?;
+    spelling::write(&event.data, Order::Sorted, &mut hasher)?;
     let hasher = hasher.into_inner().map_err(io::IntoInnerError::into_error)?;
     let separator = if event.scope.is_empty() { "" } else { "/" };
     let id = [tck_id, "/", &event.scope, separator, event.kind, "/", &hasher.finalize().to_hex()].concat();

@@ -1,4 +1,4 @@
-//! A job that has not finished: its state in memory, and the way of its frames into the store.
+//! A job that has not finished: its state in memory, and how its frames reach the store.
 
 use std::io;
 use std::sync::{Arc, OnceLock};
@@ -14,20 +14,21 @@ use tokio_util::sync::CancellationToken;
 
 use super::inputs::RunInputs;
 use super::record::WaitingFor;
+use super::results::Criteria;
 use super::{Frame, Job, Questions, Status};
 use crate::Error;
 use crate::store::{Store, jobs};
 
 pub(crate) struct LiveJob {
     pub id: String,
-    /// It calls the job's listener, so it is never used while `state` is locked.
+    /// The controller calls the job's listener, which locks `state`, so never use it while `state` is locked.
     pub controller: Controller,
     pub questions: Arc<Questions>,
     /// Fires when the job is told to stop, which ends its wait for a turn or for its package.
     pub(super) stopping: CancellationToken,
     /// Locked while a change is submitted, so that the store gets changes in their order.
     state: Mutex<State>,
-    /// Kept out of `state`, which is stored: any step may yet show that one of them is a secret.
+    /// Kept out of `state` because that is stored, and a later step may yet show that an input is a secret.
     inputs: OnceLock<RunInputs>,
     store: Arc<Store>,
     feed: Arc<Feed>,
@@ -115,18 +116,18 @@ impl LiveJob {
         self.save(Some(state.job.clone()), Vec::new());
     }
 
-    pub(super) fn listener(self: &Arc<Self>) -> Box<dyn Listener> {
-        Box::new(JobListener(Arc::clone(self)))
+    pub(super) fn listener(self: &Arc<Self>, criteria: Criteria) -> Box<dyn Listener> {
+        Box::new(JobListener { live: Arc::clone(self), criteria })
     }
 
-    /// Stores the job's end. A job whose record is not whole has failed; false if not even that could be stored.
+    /// Stores the job's end. If part of its record was lost, the job is stored as failed. False if even that fails.
     pub(super) async fn finish(&self, outcome: Outcome) -> bool {
         let before = {
             let mut state = self.state.lock();
             state.ending_as = Some(if state.job.status.is_final() { state.job.status } else { outcome.status });
             state.job.clone()
         };
-        // A refusal may be for a secret that was sent under the wrong name.
+        // A refused run keeps all its inputs masked: it may have been refused for a secret sent under the wrong name.
         let ended = if outcome.result.is_some() { self.with_inputs(before.clone()) } else { before.clone() };
         let mut stored = self.store_end(ended, outcome).await;
         if let Err(error) = stored {
@@ -142,7 +143,7 @@ impl LiveJob {
     }
 
     async fn store_end(&self, mut job: Job, Outcome { status, error, result }: Outcome) -> Result<(), Error> {
-        // Once this is through, so is every frame, or its loss is known.
+        // Writes are committed in order, so after this empty one every frame is either stored or known to be lost.
         self.store.write(|_| Ok(())).await?;
         if let Some(lost) = self.feed.failure.get().filter(|_| status == Status::Completed) {
             return Err(lost.clone());
@@ -172,12 +173,15 @@ impl LiveJob {
     }
 }
 
-struct JobListener(Arc<LiveJob>);
+struct JobListener {
+    live: Arc<LiveJob>,
+    criteria: Criteria,
+}
 
 impl Listener for JobListener {
     fn record(&mut self, record: &Record) -> io::Result<()> {
-        let live = &self.0;
-        let frames = Frame::all_of(&live.id, record);
+        let live = &self.live;
+        let frames = Frame::all_of(&live.id, record, &self.criteria);
         let job = &mut live.state.lock().job;
         // The stream of a cancelled job has ended; its teardown is in its result and its trace.
         if !job.status.is_final() && !frames.is_empty() {
@@ -192,7 +196,7 @@ impl Listener for JobListener {
     }
 }
 
-/// Keeps `job` up with its run. True if the change is worth storing; one for each step is not.
+/// Updates `job` from a record of its run. True if the change is worth storing, which a step's progress is not.
 fn follow(job: &mut Job, record: &Record) -> bool {
     match &record.entry {
         Entry::RunStarted(_) => {

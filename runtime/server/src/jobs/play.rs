@@ -4,13 +4,13 @@ use std::fmt::Display;
 use std::path::{self, Path};
 use std::sync::Arc;
 
-use testlab::events::{Listener, RunResult, Verdict};
+use testlab::events::{Listener, RunResult, Verdict, form};
 use testlab::report::{Console, Terminal, Trace, Verbosity};
 use testlab::{Run, RunOptions, Tck};
 
 use super::inputs::RunInputs;
 use super::live::Outcome;
-use super::results::TckResult;
+use super::results::{Criteria, TckResult};
 use super::{Jobs, LiveJob, Status, Subject};
 use crate::store::jobs;
 use crate::{Error, json_text};
@@ -20,6 +20,7 @@ const SHUT_DOWN: &str = "the server was shut down before the job had finished; s
 struct Ready {
     run: Run,
     listeners: Vec<Box<dyn Listener>>,
+    criteria: Criteria,
 }
 
 impl Jobs {
@@ -37,12 +38,12 @@ impl Jobs {
         };
         let (jobs, job) = (Arc::clone(&self), Arc::clone(&live));
         let ready = self.workers.run(move || jobs.prepare(&job, &tck?, options)).await.flatten();
-        let result = match ready {
-            Ok(Ready { run, listeners }) => run.play(listeners).await,
+        let (result, criteria) = match ready {
+            Ok(Ready { run, listeners, criteria }) => (run.play(listeners).await, criteria),
             Err(error) => return Outcome::failed(error),
         };
         let ran_out_of_time = live.controller.ran_out_of_time();
-        self.workers.run(move || outcome(&result, ran_out_of_time)).await.unwrap_or_else(Outcome::failed)
+        self.workers.run(move || outcome(&result, &criteria, ran_out_of_time)).await.unwrap_or_else(Outcome::failed)
     }
 
     fn prepare(&self, live: &Arc<LiveJob>, tck: &Tck, mut options: RunOptions) -> Result<Ready, Error> {
@@ -63,7 +64,12 @@ impl Jobs {
         let (id, trace_file, transcript) = (live.id.clone(), absolute(trace.path())?, absolute(&transcript)?);
         self.store.submit(0, move |connection| jobs::set_files(connection, &id, &trace_file, &transcript), drop);
         let console = Console::new(terminal, Verbosity::Normal);
-        Ok(Ready { run, listeners: vec![Box::new(trace), live.listener(), Box::new(console)] })
+        let criteria = Criteria::of(tck.plan());
+        Ok(Ready {
+            run,
+            listeners: vec![Box::new(trace), live.listener(criteria.clone()), Box::new(console)],
+            criteria,
+        })
     }
 }
 
@@ -71,17 +77,21 @@ fn refused(cause: impl Display) -> Error {
     Error(cause.to_string())
 }
 
-/// The next server may be started in another working folder.
+/// Stored paths are absolute, because the next server may be started in another working folder.
 fn absolute(file: &Path) -> Result<String, Error> {
     Ok(path::absolute(file).map_err(refused)?.display().to_string())
 }
 
-fn outcome(result: &RunResult, ran_out_of_time: bool) -> Outcome {
+fn outcome(result: &RunResult, criteria: &Criteria, ran_out_of_time: bool) -> Outcome {
     let (status, error) = match result.verdict {
         Verdict::Passed => (Status::Completed, None),
         Verdict::Cancelled => (Status::Failed, Some(SHUT_DOWN.to_owned())),
         _ if ran_out_of_time => (Status::TimedOut, result.error.clone()),
         _ => (Status::Failed, result.error.clone()),
     };
-    Outcome { status, error, result: (!result.refused).then(|| json_text(&TckResult::from(result))) }
+    Outcome {
+        status,
+        error,
+        result: (!result.refused).then(|| json_text(&TckResult::of(&form::run_result(result), criteria))),
+    }
 }

@@ -1,253 +1,185 @@
-//! A run's results in the API's shape. They borrow, since an output can be many megabytes.
+//! A run's results in the API's shape, projected from their [form](testlab::events::form).
 
-use jiff::Timestamp;
-use serde::Serialize;
 use serde_json::{Map, Value};
-use testlab::contract::Origin;
-use testlab::events::{self, AssertionSummary, Check, Fields, Keys, RunResult, Severity, Verdict};
-use utoipa::ToSchema;
+use testlab::compiler::Plan;
+use testlab::events::form::{Json, Object};
 
-#[derive(Serialize, ToSchema)]
-pub(super) struct TckResult<'a> {
-    /// The TCK's name.
-    tck_id: &'a str,
-    /// Always empty.
-    package_name: &'a str,
-    /// `COMPLETED`, `FAILED` or `CANCELLED`.
-    status: &'a str,
-    tests: Vec<TestResult<'a>>,
-    #[schema(value_type = String, format = DateTime)]
-    started_at: Timestamp,
-    #[schema(value_type = String, format = DateTime)]
-    finished_at: Timestamp,
-}
+/// The extension keys that list criteria. The API shows their items under one name.
+#[derive(Clone)]
+pub(super) struct Criteria(Vec<String>);
 
-#[derive(Serialize, ToSchema)]
-pub(super) struct TestResult<'a> {
-    test_id: &'a str,
-    test_name: &'a str,
-    dataspace_version: Option<&'a str>,
-    /// `COMPLETED`, `FAILED`, `SKIPPED` or `CANCELLED`.
-    status: &'a str,
-    /// The steps of all phases.
-    execution: Vec<StepResult<'a>>,
-    #[schema(value_type = String, format = DateTime)]
-    started_at: Timestamp,
-    #[schema(value_type = String, format = DateTime)]
-    finished_at: Timestamp,
-    total_duration_s: f64,
-    /// `{declared, total, passed, failed_hard, failed_soft}`.
-    #[schema(value_type = Object)]
-    assertion_summary: AssertionSummary,
-    /// Always empty.
-    #[schema(value_type = Object)]
-    metadata: Map<String, Value>,
-    /// Always empty.
-    callback_results: Vec<Value>,
-    /// Always null.
-    error: Option<&'a str>,
-}
+impl Criteria {
+    pub fn of(plan: &Plan) -> Self {
+        Self(plan.criteria_keys.clone())
+    }
 
-#[derive(Serialize, ToSchema)]
-pub(super) struct StepResult<'a> {
-    /// Its label, `TEST[STEP]:USES`.
-    step_name: &'a str,
-    step_type: &'a str,
-    #[schema(value_type = Vec<String>)]
-    cac: Value,
-    /// `SETUP`, `EXECUTION` or `TEARDOWN`.
-    phase: String,
-    /// `PASSED`, `FAILED` or `SKIPPED`.
-    status: &'a str,
-    #[schema(value_type = String, format = DateTime)]
-    started_at: Timestamp,
-    #[schema(value_type = String, format = DateTime)]
-    finished_at: Timestamp,
-    duration_s: f64,
-    inputs: Option<&'a Value>,
-    output: Option<&'a Value>,
-    /// Of the call that its checks saw.
-    request: Option<Request<'a>>,
-    response: Option<Response<'a>>,
-    /// Its latest 100 calls.
-    exchanges: Vec<Exchange<'a>>,
-    assertions: Vec<AssertionResult<'a>>,
-    /// How many of its checks come from nested steps and components.
-    nested_declared: usize,
-    error: Option<&'a str>,
-    error_code: Option<&'a str>,
-    #[schema(value_type = Option<String>)]
-    error_origin: Option<Origin>,
-    error_context: Option<&'a Value>,
-    /// Always null.
-    error_traceback: Option<&'a str>,
-}
-
-#[derive(Serialize, ToSchema)]
-pub(super) struct Exchange<'a> {
-    request: Request<'a>,
-    response: Option<Response<'a>>,
-    /// Why there is no response.
-    error: Option<&'a str>,
-    /// The component that made the call.
-    context: Option<&'a str>,
-    #[schema(value_type = String, format = DateTime)]
-    started_at: Timestamp,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Request<'a> {
-    method: &'a str,
-    url: &'a str,
-    #[schema(value_type = Object)]
-    headers: &'a Fields,
-    #[schema(value_type = Object)]
-    params: Fields,
-    body: Option<&'a Value>,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Response<'a> {
-    status_code: u16,
-    #[schema(value_type = Object)]
-    headers: &'a Fields,
-    body: Option<&'a Value>,
-    duration_ms: f64,
-}
-
-#[derive(Serialize, ToSchema)]
-pub(super) struct AssertionResult<'a> {
-    assertion: Assertion<'a>,
-    passed: bool,
-    expected: &'a Value,
-    actual: &'a Value,
-    message: &'a str,
-    /// `HARD` or `SOFT`.
-    #[schema(value_type = String)]
-    severity: Severity,
-    /// The nested steps that lead to it.
-    step_path: Vec<&'a str>,
-    #[schema(value_type = Vec<String>)]
-    step_cac: Value,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Assertion<'a> {
-    uses: &'a str,
-    name: Option<&'a str>,
-    #[schema(value_type = Vec<String>)]
-    cac: Value,
-    with_: Operands<'a>,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Operands<'a> {
-    /// The check's input and path, joined by a dot.
-    input: &'a str,
-    operator: &'a str,
-    value: &'a Value,
-}
-
-impl<'a> From<&'a RunResult> for TckResult<'a> {
-    fn from(result: &'a RunResult) -> Self {
-        Self {
-            tck_id: &result.run.tck_name,
-            package_name: "",
-            status: completion(result.verdict),
-            tests: result.tests.iter().map(|test| test.as_ref().into()).collect(),
-            started_at: result.span.started_at,
-            finished_at: result.span.finished_at,
-        }
+    fn among<'a>(&self, keys: Json<'a>) -> Json<'a> {
+        let keys = keys.into_object().unwrap_or_default().0.into_iter();
+        let lists = keys.filter(|(name, _)| self.0.iter().any(|key| key == name));
+        Json::list(lists.flat_map(|(_, list)| list.into_items()))
     }
 }
 
-impl<'a> From<&'a events::TestResult> for TestResult<'a> {
-    fn from(result: &'a events::TestResult) -> Self {
-        Self {
-            test_id: &result.test.id,
-            test_name: &result.test.name,
-            dataspace_version: result.test.dataspace_version.as_deref(),
-            status: completion(result.verdict),
-            execution: result.steps.iter().map(|step| step.as_ref().into()).collect(),
-            started_at: result.span.started_at,
-            finished_at: result.span.finished_at,
-            total_duration_s: result.span.seconds(),
-            assertion_summary: result.assertions,
-            metadata: Map::new(),
-            callback_results: Vec::new(),
-            error: None,
+/// Declares each member once: its type for the OpenAPI document, and its value, which `of` takes from a form.
+macro_rules! projections {
+    ($(
+        $name:ident |$form:ident, $criteria:pat_param| {
+            $($(#[$attribute:meta])* $member:ident: [$($type:tt)+] = $value:expr,)*
         }
+    )*) => {$(
+        #[derive(utoipa::ToSchema)]
+        #[allow(dead_code, reason = "the fields only describe what `of` gives")]
+        pub(super) struct $name {
+            $($(#[$attribute])* $member: $($type)+,)*
+        }
+
+        impl $name {
+            pub fn of<'a>($form: &Object<'a>, $criteria: &Criteria) -> Object<'a> {
+                Object(vec![$((stringify!($member), Json::from($value)),)*])
+            }
+        }
+    )*};
+}
+
+projections! {
+    TckResult |run, criteria| {
+        /// The TCK's name.
+        tck_id: [String] = run.get("tck_name"),
+        /// Always empty.
+        package_name: [String] = "",
+        /// `COMPLETED`, `FAILED` or `CANCELLED`.
+        status: [String] = completion(run.get("status")),
+        tests: [Vec<TestResult>] = each(run.get("tests"), |test| TestResult::of(test, criteria)),
+        #[schema(format = DateTime)]
+        started_at: [String] = run.get("started_at"),
+        #[schema(format = DateTime)]
+        finished_at: [String] = run.get("finished_at"),
+    }
+
+    TestResult |test, criteria| {
+        test_id: [String] = test.get("test_id"),
+        test_name: [String] = test.get("name"),
+        dataspace_version: [Option<String>] = test.get("dataspace_version"),
+        /// `COMPLETED`, `FAILED`, `SKIPPED` or `CANCELLED`.
+        status: [String] = completion(test.get("status")),
+        /// The steps of all phases.
+        execution: [Vec<StepResult>] = each(test.get("steps"), |step| StepResult::of(step, criteria)),
+        #[schema(format = DateTime)]
+        started_at: [String] = test.get("started_at"),
+        #[schema(format = DateTime)]
+        finished_at: [String] = test.get("finished_at"),
+        total_duration_s: [f64] = test.get("duration_s"),
+        /// `{declared, total, passed, failed_hard, failed_soft}`.
+        #[schema(value_type = Object)]
+        assertion_summary: [Members] = test.get("assertions"),
+        /// Always empty.
+        #[schema(value_type = Object)]
+        metadata: [Members] = Object::default(),
+        /// Always empty.
+        callback_results: [Vec<Value>] = Json::List(Vec::new()),
+        /// Always null.
+        error: [Option<String>] = Json::Null,
+    }
+
+    StepResult |step, criteria| {
+        /// Its label, `TEST[STEP]:USES`.
+        step_name: [String] = step.get("label"),
+        step_type: [String] = step.get("uses"),
+        cac: [Vec<String>] = criteria.among(step.get("keys")),
+        /// `SETUP`, `EXECUTION` or `TEARDOWN`.
+        phase: [String] = step.get("phase").as_str().to_uppercase(),
+        /// `PASSED`, `FAILED` or `SKIPPED`.
+        status: [String] = step.get("status"),
+        #[schema(format = DateTime)]
+        started_at: [String] = step.get("started_at"),
+        #[schema(format = DateTime)]
+        finished_at: [String] = step.get("finished_at"),
+        duration_s: [f64] = step.get("duration_s"),
+        inputs: [Option<Value>] = step.get("inputs"),
+        output: [Option<Value>] = step.get("outputs"),
+        /// Of the call that its checks saw.
+        request: [Option<Request>] = one(step.get("call.request"), |request| Request::of(request, criteria)),
+        response: [Option<Response>] = one(step.get("call.response"), |reply| Response::of(reply, criteria)),
+        /// Its latest 100 calls.
+        exchanges: [Vec<Exchange>] = each(step.get("exchanges"), |call| Exchange::of(call, criteria)),
+        assertions: [Vec<AssertionResult>] = each(step.get("validations"), |it| AssertionResult::of(it, criteria)),
+        /// How many of its checks come from nested steps and components.
+        nested_declared: [usize] = step.get("nested_declared"),
+        error: [Option<String>] = step.get("errors.0.message"),
+        error_code: [Option<String>] = step.get("errors.0.code"),
+        error_origin: [Option<String>] = step.get("errors.0.origin"),
+        error_context: [Option<Value>] = step.get("errors.0.context"),
+        /// Always null.
+        error_traceback: [Option<String>] = Json::Null,
+    }
+
+    Exchange |call, criteria| {
+        request: [Request] = one(call.get("request"), |request| Request::of(request, criteria)),
+        response: [Option<Response>] = one(call.get("response"), |reply| Response::of(reply, criteria)),
+        /// Why there is no response.
+        error: [Option<String>] = call.get("errors.0.message"),
+        /// The component that made the call.
+        context: [Option<String>] = call.get("component.name"),
+        #[schema(format = DateTime)]
+        started_at: [String] = call.get("started_at"),
+    }
+
+    Request |request, _| {
+        method: [String] = request.get("method"),
+        url: [String] = request.get("url"),
+        #[schema(value_type = Object)]
+        headers: [Members] = request.get("headers"),
+        #[schema(value_type = Object)]
+        params: [Members] = request.get("params").or(Object::default()),
+        body: [Option<Value>] = request.get("body"),
+    }
+
+    Response |response, _| {
+        status_code: [u16] = response.get("status_code"),
+        #[schema(value_type = Object)]
+        headers: [Members] = response.get("headers"),
+        body: [Option<Value>] = response.get("body"),
+        duration_ms: [f64] = response.get("duration_ms"),
+    }
+
+    AssertionResult |check, criteria| {
+        assertion: [Assertion] = Assertion::of(check, criteria),
+        passed: [bool] = check.get("outputs.passed"),
+        expected: [Value] = check.get("inputs.expected"),
+        actual: [Value] = check.get("outputs.actual"),
+        message: [String] = check.get("message"),
+        /// `HARD` or `SOFT`.
+        severity: [String] = check.get("severity"),
+        /// The nested steps that lead to it.
+        step_path: [Vec<String>] = Json::List(check.get("step").into_items()),
+        step_cac: [Vec<String>] = criteria.among(check.get("step_keys")),
+    }
+
+    Assertion |check, criteria| {
+        uses: [String] = check.get("source"),
+        name: [Option<String>] = check.get("name"),
+        cac: [Vec<String>] = criteria.among(check.get("keys")),
+        with_: [Operands] = Operands::of(check, criteria),
+    }
+
+    Operands |check, _| {
+        /// The check's input and path, joined by a dot.
+        input: [String] = check.get("field"),
+        operator: [String] = check.get("inputs.assertion"),
+        value: [Value] = check.get("inputs.expected"),
     }
 }
 
-impl<'a> From<&'a events::StepResult> for StepResult<'a> {
-    fn from(result: &'a events::StepResult) -> Self {
-        let (step, failure) = (&result.step, result.failure.as_ref());
-        let (request, response) =
-            result.call.as_deref().map(Exchange::from).map(|it| (it.request, it.response)).unzip();
-        Self {
-            step_name: &step.label,
-            step_type: &step.uses,
-            cac: cac(&step.all_keys()),
-            phase: step.phase.as_str().to_uppercase(),
-            status: result.verdict.as_str(),
-            started_at: result.span.started_at,
-            finished_at: result.span.finished_at,
-            duration_s: result.span.seconds(),
-            inputs: result.inputs.as_deref(),
-            output: result.output.as_deref(),
-            request,
-            response: response.flatten(),
-            exchanges: result.exchanges.iter().map(|call| call.as_ref().into()).collect(),
-            assertions: result.checks.iter().map(Into::into).collect(),
-            nested_declared: result.assertions.declared.saturating_sub(step.declared_checks),
-            error: failure.map(|failure| failure.message.as_str()),
-            error_code: failure.map(|failure| failure.code.as_str()),
-            error_origin: failure.map(|failure| failure.origin),
-            error_context: failure.and_then(|failure| failure.context.as_deref()),
-            error_traceback: None,
-        }
-    }
+type Members = Map<String, Value>;
+
+fn one<'a>(form: Json<'a>, project: impl Fn(&Object<'a>) -> Object<'a>) -> Json<'a> {
+    form.into_object().as_ref().map(project).into()
 }
 
-impl<'a> From<&'a events::Exchange> for Exchange<'a> {
-    fn from(call: &'a events::Exchange) -> Self {
-        let events::Request { method, url, headers, body } = &call.request;
-        Self {
-            request: Request { method, url, headers, params: call.request.params(), body: body.as_deref() },
-            response: call.response.as_ref().ok().map(|reply| Response {
-                status_code: reply.status_code,
-                headers: &reply.headers,
-                body: reply.body.as_deref(),
-                duration_ms: reply.duration_ms,
-            }),
-            error: call.response.as_ref().err().map(String::as_str),
-            context: call.component.as_ref().map(|component| component.name.as_str()),
-            started_at: call.started_at,
-        }
-    }
+fn each<'a>(forms: Json<'a>, project: impl Fn(&Object<'a>) -> Object<'a>) -> Json<'a> {
+    Json::list(forms.into_items().into_iter().map(|form| one(form, &project)))
 }
 
-impl<'a> From<&'a Check> for AssertionResult<'a> {
-    fn from(check: &'a Check) -> Self {
-        let with_ = Operands { input: &check.field, operator: &check.assertion, value: &check.expected };
-        Self {
-            assertion: Assertion { uses: &check.uses, name: check.name.as_deref(), cac: cac(&check.all_keys()), with_ },
-            passed: check.passed,
-            expected: &check.expected,
-            actual: &check.actual,
-            message: &check.message,
-            severity: check.severity,
-            step_path: check.step_path(),
-            step_cac: cac(&check.step.all_keys()),
-        }
-    }
-}
-
-fn completion(verdict: Verdict) -> &'static str {
-    if verdict == Verdict::Passed { "COMPLETED" } else { verdict.as_str() }
-}
-
-fn cac(keys: &Keys) -> Value {
-    keys.get("cac").cloned().unwrap_or(Value::Array(Vec::new()))
+fn completion(verdict: Json<'_>) -> Json<'_> {
+    if verdict.as_str() == "PASSED" { "COMPLETED".into() } else { verdict }
 }
