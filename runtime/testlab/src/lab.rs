@@ -10,6 +10,12 @@ use crate::Error;
 use crate::extensions::Extensions;
 
 /// The settings, the sandbox and the connections that runs share. Clones are cheap and share them too.
+///
+/// The program must be built with `panic = "unwind"`, which is Rust's default; see the [crate's notes](crate#panics).
+#[cfg_attr(
+    panic = "abort",
+    deprecated = "testlab needs `panic = \"unwind\"`: with \"abort\", a TCK's pattern or schema can end the process"
+)]
 #[derive(Clone)]
 pub struct Lab {
     pub(crate) platform: Platform,

@@ -19,6 +19,14 @@
 //! ```
 //!
 //! The example `run_package` also lists the inputs and follows the events.
+//!
+//! # Panics
+//!
+//! Build with `panic = "unwind"`, which is Rust's default. The regex and schema libraries cannot be told to stop, so a
+//! check that passes its limits, or that needs a remote schema, unwinds out of them. With `panic = "abort"` that would
+//! end the process, and the compiler warns of it wherever [`Lab`] is used.
+
+#![cfg_attr(panic = "abort", allow(deprecated))]
 
 mod error;
 mod extensions;
