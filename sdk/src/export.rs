@@ -108,7 +108,7 @@ macro_rules! description {
 
 #[doc(hidden)]
 #[macro_export]
-#[cfg(not(all(target_arch = "wasm32", feature = "embedded-description")))]
+#[cfg(not(any(testlab_built_in, all(target_arch = "wasm32", feature = "embedded-description"))))]
 macro_rules! description {
     ($component:ty) => {
         $crate::export::description::<$component>()

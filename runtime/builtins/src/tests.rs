@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
+use std::path::Path;
 
-use testlab_contract::Need;
+use testlab_contract::{KeyRole, Need};
 use wasmparser::{Parser, Payload};
 
 use super::*;
@@ -69,6 +70,33 @@ fn every_step_and_parameter_is_described() {
         assert_eq!(step.params["additionalProperties"], false, "{}", step.id);
         for (name, schema) in step.params["properties"].as_object().unwrap() {
             assert!(schema["description"].as_str().is_some_and(|text| !text.is_empty()), "{}: {name}", step.id);
+        }
+    }
+}
+
+#[test]
+fn no_step_leaves_its_use_of_mocks_to_the_default() {
+    for step in ALL.iter().flat_map(|built_in| &built_in.contract().steps) {
+        assert_eq!(step.mock_role(), step.mock, "{}", step.id);
+    }
+}
+
+#[test]
+fn the_keys_that_the_host_reads_have_their_roles() {
+    let keys = ALL.iter().flat_map(|built_in| &built_in.contract().keys);
+    let roles: Vec<_> = keys.map(|key| (&*key.name, key.role())).collect();
+    assert_eq!(roles, [("cac", Some(KeyRole::Criteria)), ("async", Some(KeyRole::OnDemand))]);
+}
+
+#[test]
+fn no_component_holds_a_path_of_this_machine() {
+    let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap();
+    for built_in in ALL {
+        let text = String::from_utf8_lossy(built_in.component).replace("steps/registry/src/", "");
+        assert!(text.contains("serde_json-"), "{} has no paths to look at", built_in.name);
+        let own = ["steps", "sdk"].map(|folder| workspace.join(folder).display().to_string());
+        for path in own.iter().map(String::as_str).chain(["/registry/src/", "/rustlib/src/"]) {
+            assert!(!text.contains(path), "{} holds {path}", built_in.name);
         }
     }
 }

@@ -21,7 +21,9 @@ const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 #[tokio::test]
 async fn health_is_served_on_both_loopback_addresses() {
     let lab = Lab::start();
-    let health: Value = lab.request("GET /testlab/health").send().await.unwrap().json().await.unwrap();
+    let health: Value =
+        serde_json::from_slice(&lab.request("GET /testlab/health").send().await.unwrap().bytes().await.unwrap())
+            .unwrap();
     assert_eq!(health["status"], "ok");
     if TcpListener::bind((Ipv6Addr::LOCALHOST, 0)).await.is_ok() {
         TcpStream::connect((Ipv6Addr::LOCALHOST, lab.server.port())).await.unwrap();

@@ -1,0 +1,1 @@
+extern crate testlab_steps_connector;

@@ -1,0 +1,10 @@
+//! The player by itself: real plans and the real built-in components, on a network that is a script.
+
+mod kit;
+mod network;
+
+mod control;
+mod credentials;
+mod nested;
+mod phases;
+mod steps;
