@@ -6,12 +6,13 @@ TESTLAB ?= target/debug/testlab
 GUESTS := --package 'testlab-steps-*' --package testlab-sdk --package testlab-dataspace --package testlab-probe
 
 .PHONY: build release demo test lint docs check-docs dist test-dist test-toolchains test-browser
-.PHONY: dataspace dataspace-stop test-dataspace
+.PHONY: conformance test-reference test-reproducible tools dataspace dataspace-stop test-dataspace
 
+# With `--examples`, dependencies get the features that they have in tests, so that `build` and `test` share them.
 build: ## target/debug/testlab
-	$(CARGO) build --locked --workspace
+	$(CARGO) build --locked --workspace --bins --examples
 
-release: ## target/release/testlab
+release: ## target/release/testlab, with LTO: for `dist` and benchmarks
 	$(CARGO) build --locked --release --package testlab-cli
 
 target/debug/testlab: build
@@ -20,8 +21,19 @@ target/release/testlab: release
 demo: $(TESTLAB) ## Packages the example TCK with its own component, and runs it against the example service
 	$(TOOLCHAIN) scripts/demo $(TESTLAB)
 
-test: ## The unit and end-to-end tests
-	$(CARGO) test --locked --workspace --no-fail-fast
+# Selecting by target and not by package keeps the workspace's features, so no dependency is built a second time.
+test: ## The unit and end-to-end tests. SUITE=player runs one folder of tests, and ONLY=TEXT the tests with such names
+	$(CARGO) test --locked --workspace --no-fail-fast $(if $(SUITE),--test $(SUITE)) $(ONLY)
+
+conformance: $(TESTLAB) ## The conformance cases, and the server's API as a client uses it
+	tests/conformance/check --bin $(TESTLAB)
+	tests/conformance/check-server --bin $(TESTLAB)
+
+test-reference: ## Runs our packages in Tractus-X TestLab, which it installs
+	$(CARGO) test --locked --workspace --test e2e -- --ignored
+
+test-reproducible: build ## Builds the built-in components again under other paths, and compares the bytes
+	$(TOOLCHAIN) scripts/test-reproducible
 
 lint: ## rustfmt and clippy, on guests as WebAssembly too
 	$(CARGO) fmt --all --check
@@ -35,16 +47,22 @@ check-docs: $(TESTLAB) ## Fails if the step reference is out of date
 	$(TESTLAB) docs --check
 
 dist: release ## An archive of the binary, the manual and an example, in target/dist
-	scripts/dist target/release/testlab
+	scripts/dist target/release/testlab target/dist
 
-test-dist: dist ## Runs the archive's example from outside the checkout
-	scripts/test-dist target/dist/testlab-*.tar.gz
+test-dist: $(TESTLAB) ## Packs the binary as `dist` does, and runs the archive's example from outside the checkout
+	scripts/dist $(TESTLAB) target/test-dist
+	scripts/test-dist target/test-dist/testlab-*.tar.gz
 
 test-toolchains: $(TESTLAB) ## Builds and runs steps with cargo, cargo-component, componentize-py and jco
 	$(TOOLCHAIN) scripts/test-toolchains $(TESTLAB)
 
 test-browser: $(TESTLAB) ## Drives the web page in headless Chromium
 	$(TOOLCHAIN) scripts/test-browser $(TESTLAB)
+
+tools: ## Installs ahead of time what test-toolchains, test-browser and test-dataspace need
+	dataspace/build
+	scripts/install-browser
+	$(TOOLCHAIN) scripts/install-guest-tools
 
 dataspace: ## Starts two real connectors and a twin registry on loopback
 	dataspace/start

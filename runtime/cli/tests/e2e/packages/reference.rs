@@ -1,20 +1,15 @@
-use std::io::Write;
 use std::net::TcpListener;
-use std::path::Path;
 use std::process::Command;
 
 use super::fixture;
 use crate::harness::{Project, Service};
 
-/// A launcher of the Python implementation. It lies outside the repository, and may be absent.
-const REFERENCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/conformance/reference");
+/// Runs the Python implementation, which it installs on first use.
+const REFERENCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/conformance/reference");
 
 #[test]
+#[ignore = "it installs Tractus-X TestLab; `make test-reference` runs it"]
 fn the_python_implementation_runs_our_packages() {
-    if !Path::new(REFERENCE).exists() {
-        // Unlike `eprintln!`, this is shown for a test that passes.
-        return writeln!(std::io::stderr(), "SKIPPED: running our packages in Python needs {REFERENCE}").unwrap();
-    }
     let service = Service::ok();
     let request = format!("{{method: POST, url: '{}/gears', body: '${{{{ env.testdata.spur }}}}'}}", service.url);
     let project = Project::with_test(
