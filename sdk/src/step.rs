@@ -67,8 +67,8 @@ impl Contract {
     }
 
     /// The step opens a mock or waits on one. `--jobs` refuses tests that would get in each other's way by it.
-    pub fn mock(self, role: MockRole) -> Self {
-        Self(contract::Step { mock: Some(role), ..self.0 }).needs(&[Need::Mocks])
+    pub fn mock_role(self, role: MockRole) -> Self {
+        Self(contract::Step { mock_role: Some(role), ..self.0 }).needs(&[Need::Mocks])
     }
 
     /// The step always opens a mock that needs no key, which the operator is told before the run.

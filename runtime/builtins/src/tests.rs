@@ -77,7 +77,7 @@ fn every_step_and_parameter_is_described() {
 #[test]
 fn no_step_leaves_its_use_of_mocks_to_the_default() {
     for step in ALL.iter().flat_map(|built_in| &built_in.contract().steps) {
-        assert_eq!(step.mock_role(), step.mock, "{}", step.id);
+        assert_eq!(step.mock_role.is_some(), step.needs.contains(&Need::Mocks), "{}", step.id);
     }
 }
 

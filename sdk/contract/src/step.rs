@@ -47,9 +47,9 @@ pub struct Step {
     pub opens_public_mock: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub cautions: Vec<Caution>,
-    /// Read it with [`Step::mock_role`].
+    /// What the step does with mocks, if it needs them.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub mock: Option<MockRole>,
+    pub mock_role: Option<MockRole>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

@@ -22,7 +22,7 @@ impl Step for Api {
     type Output = Registered;
 
     fn contract(contract: Contract) -> Contract {
-        contract.mock(Endpoint::role())
+        contract.mock_role(Endpoint::role())
     }
 
     fn run(self) -> Result<Registered> {

@@ -37,7 +37,7 @@ impl Step for Discovery {
     type Output = ();
 
     fn contract(contract: Contract) -> Contract {
-        contract.mock(MockRole::StandIn).opens_public_mock()
+        contract.mock_role(MockRole::StandIn).opens_public_mock()
     }
 
     fn run(self) -> Result<()> {

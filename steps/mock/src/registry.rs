@@ -28,7 +28,7 @@ impl Step for Registry {
     type Output = ();
 
     fn contract(contract: Contract) -> Contract {
-        contract.mock(MockRole::StandIn).opens_public_mock()
+        contract.mock_role(MockRole::StandIn).opens_public_mock()
     }
 
     fn run(self) -> Result<()> {

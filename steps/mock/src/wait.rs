@@ -61,7 +61,7 @@ impl WaitForCall {
 }
 
 fn waiting(contract: Contract, via: Via) -> Contract {
-    contract.mock(MockRole::Wait { mock_parameter: "mock".to_owned() }).checkpoint(Checkpoint {
+    contract.mock_role(MockRole::Wait { mock_parameter: "mock".to_owned() }).checkpoint(Checkpoint {
         direction: Direction::Inbound,
         kind: CheckpointKind::Wait,
         via: Some(via),

@@ -63,7 +63,7 @@ fn step_faults(step: &Step) -> Vec<String> {
     faults.extend(schema_fault(&step.params, "its parameters"));
     faults.extend(schema_fault(&step.output, "its output"));
     let of_checkpoint = step.checkpoint.iter().flat_map(|mark| [&mark.timeout_parameter, &mark.action_parameter]);
-    let of_mock = step.mock.iter().flat_map(MockRole::parameters);
+    let of_mock = step.mock_role.iter().flat_map(MockRole::parameters);
     for name in step.parameters.keys().chain(of_checkpoint.flatten()).chain(of_mock) {
         if step.params["properties"].get(name).is_none() {
             faults.push(format!("speaks of the parameter `{name}`, which its schema lacks"));

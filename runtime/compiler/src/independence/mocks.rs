@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use testlab_contract::MockRole;
-use testlab_language::{references, step_of, whole_reference};
+use testlab_language::{default_mock_role, references, step_of, whole_reference};
 use testlab_yaml::{Kind, Node, Span};
 
 use super::{ALTERNATIVE, MAYBE, NEVER, literal};
@@ -70,12 +70,15 @@ impl MockUse {
             self.note_addresses(&entry.value, file, model);
         }
         let span = step.fields.value_span("uses");
-        match contract.mock_role() {
+        let returns = || step.returns.iter().map(|entry| entry.name);
+        let default = || default_mock_role(contract, |name| step.parameter(name).is_some(), returns());
+        match contract.mock_role.clone().or_else(default) {
             Some(MockRole::Endpoint { path_parameter, url_parameter, url_outputs }) => {
                 let Some(path) = step.parameter(&path_parameter) else { return };
-                let is_url = |path: &str| url_outputs.iter().any(|name| path.rsplit('.').next() == Some(name));
-                let hands_out_url = step.returns.iter().any(|entry| is_url(entry.name))
-                    || url_parameter.is_some_and(|name| step.parameter(&name).is_some());
+                let is_url =
+                    |path: &str| url_outputs.iter().any(|name| path == name || path.ends_with(&format!(".{name}")));
+                let hands_out_url =
+                    returns().any(is_url) || url_parameter.is_some_and(|name| step.parameter(&name).is_some());
                 self.mocks.push(Located::new(Mock::Endpoint { path: mock_path(path), hands_out_url }, file, span));
             }
             Some(MockRole::StandIn) => self.mocks.push(Located::new(Mock::StandIn(contract.id.clone()), file, span)),

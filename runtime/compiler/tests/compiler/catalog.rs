@@ -21,7 +21,7 @@ fn an_unsound_or_greedy_contract_is_refused() {
         (json!({"output": {"items": {"$ref": "http://example.com"}}}), "`$ref`"),
         (json!({"output": {"type": "strnig"}}), "no valid JSON Schema"),
         (json!({"parameters": {"x": {"secret": true}}}), "`x`, which its schema lacks"),
-        (json!({"mock": {"kind": "wait", "mock_parameter": "at"}}), "`at`, which its schema lacks"),
+        (json!({"mock_role": {"kind": "wait", "mock_parameter": "at"}}), "`at`, which its schema lacks"),
         (json!({"needs": ["credentials"]}), "only built-in"),
         (json!({"needs": ["management"]}), "only built-in"),
         (json!({"writes": ["x"]}), "writes variables"),

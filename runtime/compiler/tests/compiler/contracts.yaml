@@ -48,19 +48,28 @@ core:
       parameters: {process: {nested: answer}, reply: {late: true}, public: {makes_mock_public: true}}
     - id: demo/open
       needs: [mocks]
-      mock: {kind: endpoint, path_parameter: route, url_outputs: [address]}
+      mock_role: {kind: endpoint, path_parameter: route, url_outputs: [address]}
       params: {type: object, properties: {route: {type: string}}}
       output: {type: object, properties: {address: {type: string}}, additionalProperties: false}
     - id: demo/pose
       needs: [mocks]
-      mock: {kind: stand_in}
+      mock_role: {kind: stand_in}
       params: {type: object, properties: {path: {type: string}}}
       output: {type: "null"}
     - id: demo/expect
       needs: [mocks]
-      mock: {kind: wait, mock_parameter: at}
+      mock_role: {kind: wait, mock_parameter: at}
       params: {type: object, properties: {at: {type: object}}}
       output: {type: "null"}
+    - id: demo/released
+      needs: [mocks]
+      params: {type: object, properties: {path: {type: string}, mock: {type: object}}}
+      output: {type: [string, "null"]}
+      checkpoint: {direction: inbound, kind: wait}
+    - id: demo/released_hook
+      needs: [mocks]
+      params: {type: object, properties: {path: {type: string}}}
+      output: {anyOf: [{type: object, properties: {hook_url: {type: string}}}, {type: "null"}]}
 extra:
   name: extra
   steps:

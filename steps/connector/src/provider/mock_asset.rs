@@ -1,5 +1,6 @@
 use testlab_dataspace::asset::AssetConfig;
 use testlab_dataspace::{Collection, Connector, ConnectorChoice, Scope, management_contract};
+use testlab_sdk::contract::MockRole;
 use testlab_sdk::mocks::Mock;
 use testlab_sdk::prelude::*;
 
@@ -27,7 +28,7 @@ impl Step for CreateMockAsset {
     type Output = AssetCreated;
 
     fn contract(contract: Contract) -> Contract {
-        management_contract(contract).needs(&[Need::Mocks])
+        management_contract(contract).mock_role(MockRole::Lookup)
     }
 
     fn run(self) -> Result<AssetCreated> {
