@@ -2,12 +2,14 @@
 //!
 //! The player gives [`Event`]s to a [`Recorder`], which masks them, follows the checkpoints, builds the results and
 //! hands [`Record`]s to its [`Listener`]s. No listener ever sees an unmasked value. Those that write JSON take it
-//! from [`form`].
+//! from the module `form`.
 
 mod activity;
 mod check;
 mod checkpoint;
 mod event;
+// Public for the trace and the server, and no part of the library's promised API.
+#[doc(hidden)]
 pub mod form;
 mod record;
 mod recorder;

@@ -6,7 +6,7 @@ use crate::{CheckpointEntry, Keys, inherited_keys};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TestInfo {
-    /// Its position in [`RunInfo::tests`]. Ids need not be unique.
+    /// Its position among the run's tests. Ids need not be unique.
     pub index: usize,
     pub id: String,
     pub name: String,

@@ -73,7 +73,7 @@ pub(super) fn result(result: &StepResult) -> Object<'_> {
     let step = &result.step;
     object![
         "duration_ms": result.span.milliseconds(),
-        "validations": Json::list(result.checks.iter().map(validation)),
+        "validations": Json::Deferred(&result.checks),
         "errors": result.failure.as_ref().map(errors),
         "inputs": result.inputs.as_ref(),
         "outputs": result.output.as_ref(),
@@ -94,6 +94,12 @@ pub(super) fn result(result: &StepResult) -> Object<'_> {
 impl Defer for Vec<Arc<StepResult>> {
     fn json(&self) -> Json<'_> {
         Json::list(self.iter().map(|step| result(step)))
+    }
+}
+
+impl Defer for Vec<Check> {
+    fn json(&self) -> Json<'_> {
+        Json::list(self.iter().map(validation))
     }
 }
 
