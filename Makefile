@@ -6,7 +6,7 @@ TESTLAB ?= target/debug/testlab
 GUESTS := --package 'testlab-steps-*' --package testlab-sdk --package testlab-dataspace --package testlab-probe
 
 .PHONY: build release demo test lint docs check-docs dist test-dist test-toolchains test-browser
-.PHONY: conformance test-reference test-reproducible tools dataspace dataspace-stop test-dataspace
+.PHONY: conformance test-reference bench test-bench test-reproducible tools dataspace dataspace-stop test-dataspace
 
 # With `--examples`, dependencies get the features that they have in tests, so that `build` and `test` share them.
 build: ## target/debug/testlab
@@ -32,6 +32,14 @@ conformance: $(TESTLAB) ## The conformance cases, and the server's API as a clie
 test-reference: ## Runs our packages in Tractus-X TestLab, which it installs
 	$(CARGO) test --locked --workspace --test e2e -- --ignored
 
+bench: release ## Times the release binary beside Tractus-X TestLab, and beside Hurl if that is on PATH
+	scripts/install-from-debian /usr/bin/time time
+	bench/compare --bin target/release/testlab --runs 5
+
+test-bench: $(TESTLAB) ## Runs the smallest workload of the benchmark once, to see that it still works
+	scripts/install-from-debian /usr/bin/time time
+	bench/compare --bin $(TESTLAB) --runs 1 start
+
 test-reproducible: build ## Builds the built-in components again under other paths, and compares the bytes
 	$(TOOLCHAIN) scripts/test-reproducible
 
@@ -39,6 +47,8 @@ lint: ## rustfmt and clippy, on guests as WebAssembly too
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	$(CARGO) clippy --locked --target wasm32-unknown-unknown $(GUESTS) -- -D warnings
+	TESTLAB_DESCRIPTION=/dev/null $(CARGO) check --locked --target wasm32-unknown-unknown $(GUESTS) \
+		--features testlab-sdk/embedded-description
 
 docs: $(TESTLAB) ## Writes the step reference
 	$(TESTLAB) docs

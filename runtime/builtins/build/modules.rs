@@ -34,7 +34,10 @@ pub fn build<'a>(
     for (variable, _) in env::vars_os().filter(|(variable, _)| variable.to_str().is_some_and(is_for_outer_build)) {
         cargo.env_remove(variable);
     }
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", "--cfg=testlab_built_in").env("TESTLAB_DESCRIPTIONS", &guests);
+    // Cargo does not see what the wrapper adds, so a flag makes it build again when the wrapper changes.
+    let wrapper = blake2b_simd::blake2b(include_bytes!("paths.rs")).to_hex();
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", format!("--cfg=testlab_built_in\x1f--cfg=wrapper_{}", &wrapper[..8]));
+    cargo.env("TESTLAB_DESCRIPTIONS", &guests);
     // Incremental code differs from what a clean build gives.
     cargo.env("CARGO_INCREMENTAL", "0");
     paths::hide_from(&mut cargo)?;
