@@ -5,6 +5,7 @@
 kind: tck
 syntax: v1-alpha
 id: dataspace
+checks: exact
 metadata:
   name: A tour of a dataspace
   version: "1.0.0"

@@ -2,6 +2,7 @@
 kind: tck
 syntax: v1-alpha
 id: first-tck
+checks: exact
 metadata:
   name: A first TCK
   version: "1.0.0"

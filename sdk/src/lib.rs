@@ -46,6 +46,8 @@ pub mod mocks;
 pub mod nested;
 pub mod operator;
 pub mod random;
+pub mod rules;
+pub mod signatures;
 pub mod state;
 pub mod store;
 #[cfg(not(target_arch = "wasm32"))]

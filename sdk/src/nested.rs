@@ -81,6 +81,11 @@ impl Steps<Loop> {
     pub fn run_for(&self, item: &(impl Serialize + ?Sized), index: u32) -> Result<Vec<Json>> {
         self.run_in(Some((&json::encode(item), index)))
     }
+
+    /// Tells the host that no round was left out, though the last may have failed.
+    pub fn rounds_are_complete(&self) {
+        host::rounds_are_complete(&self.parameter);
+    }
 }
 
 impl<K: Kind> JsonSchema for Steps<K> {

@@ -1,6 +1,7 @@
 kind: tck
 syntax: v1-alpha
 id: twin-audit
+checks: exact
 metadata:
   name: Twin audit
   version: "1.0.0"

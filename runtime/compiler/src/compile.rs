@@ -1,5 +1,7 @@
 //! Brings manifest, catalog and tests together.
 
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::thread;
 
 use serde_json::Value;
@@ -8,7 +10,7 @@ use testlab_settings::{Requirement, Requirements};
 use testlab_yaml::Span;
 
 use crate::catalog::{Vocabulary, check_claims};
-use crate::diagnostic::{self, Faults, Level};
+use crate::diagnostic::{self, Faults, Level, SourceText};
 use crate::files::{self, Budget, File, Parsed, Sources};
 use crate::independence::Independence;
 use crate::keys::{self, KeyChecker, KeyUses};
@@ -74,6 +76,7 @@ pub(crate) fn compile_document(
         context: Context { model: &model, vocabulary: &vocabulary, release: options.release.as_deref() },
         key_uses: KeyUses::default(),
         requirements: Vec::new(),
+        preconditions: Default::default(),
         independence: options.side_by_side.then(Independence::default),
     };
     let mut files = vec![file];
@@ -95,6 +98,10 @@ pub(crate) fn compile_document(
     // With no manifest there is no metadata to judge the keys by.
     if document == Document::Manifest {
         key_uses.check(check_keys, &Value::Object(model.metadata.fields.clone()), &files);
+    }
+    let by_path: HashMap<&str, &File> = files.iter().map(|file| (file.path.as_str(), file)).collect();
+    for source_map in tests.iter_mut().map(|test| &mut test.source_map) {
+        source_map.text = by_path.get(source_map.path()).map(|file| Arc::new(SourceText::of(file, limits)));
     }
     let diagnostics = diagnostic::collect(&files, options.rigor);
     let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
@@ -189,6 +196,7 @@ fn assemble(model: Model, tests: Vec<Test>, of_tests: Vec<Requirement>, files: &
         schemas: model.schemas.into_values().filter_map(|entry| entry.loaded).collect(),
         testdata: model.testdata.into_values().filter_map(|entry| entry.loaded).collect(),
         components: model.components,
+        checks: model.checks,
         tests,
         lists_tests: model.tests.is_some() || model.is_absent,
         ..Plan::default()

@@ -1,5 +1,7 @@
 //! Reads one test, from its own file or from the manifest's `preconditions`.
 
+use std::collections::BTreeSet;
+
 use testlab_contract::{KeyPlace, Phase};
 use testlab_settings::Requirement;
 
@@ -19,6 +21,8 @@ pub(crate) struct TestReader<'a> {
     pub key_uses: KeyUses,
     /// The merged requirements of the tests read so far.
     pub requirements: Vec<Requirement>,
+    /// `preconditions.STEP.NAME`, for each return of a precondition.
+    pub preconditions: BTreeSet<String>,
     /// Present if the tests are to run side by side.
     pub independence: Option<Independence>,
 }
@@ -62,6 +66,11 @@ impl TestReader<'_> {
         if steps.is_empty() {
             return None;
         }
+        let mut note_returns = |step: &Written<'_>| {
+            let names = step.id.iter().flat_map(|id| step.returns.iter().map(move |entry| (id, entry.name)));
+            self.preconditions.extend(names.map(|(id, name)| format!("{PRECONDITIONS}.{id}.{name}")));
+        };
+        steps.iter().for_each(|step| step.for_each_in_phase(&mut note_returns));
         let metadata = Metadata { name: "Preconditions".to_owned(), ..self.context.model.metadata.clone() };
         let test = Test {
             file: PRECONDITIONS.to_owned(),
@@ -75,7 +84,7 @@ impl TestReader<'_> {
 
     fn with_steps(&mut self, test: Test, path: &str, phases: &[Vec<Written<'_>>; 3], faults: &Faults) -> Test {
         let PlannedPhases { steps: [setup, execution, teardown], checkpoints, source_map } =
-            plan_phases(phases, &test, path, self.context, &mut self.key_uses, faults);
+            plan_phases(phases, &test, path, self.context, &self.preconditions, &mut self.key_uses, faults);
         Test { setup, execution, teardown, checkpoints, source_map, ..test }
     }
 

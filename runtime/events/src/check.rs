@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use testlab_language::{CheckResult, Shared};
 
-use crate::{Component, Keys, StepRef, inherited_keys};
+use crate::{Component, Keys, Location, StepRef, inherited_keys};
 
 /// One evaluated check. Make it with [`Check::new`] or [`Check::of_component`], then set the fields that apply.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +34,40 @@ pub struct Check {
     pub message: String,
     /// Its own keys. [`Check::all_keys`] adds the inherited ones.
     pub keys: Keys,
+    /// For a component's check, its step's.
+    pub source: Option<Location>,
+    /// Why its pass may be an accident.
+    pub doubt: Option<String>,
+    /// The round of the innermost loop around it.
+    pub round: Option<Round>,
+    /// The call that it judged, if it is nested, failed or is doubtful.
+    pub call: Option<CallRef>,
+    /// That call's reply, if it failed or is doubtful.
+    pub reply: Option<JudgedReply>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Round {
+    /// `each.index`, from 0.
+    pub index: u64,
+    /// `each.item`. The recorder keeps only the start of a long one.
+    pub item: Shared,
+}
+
+/// One call of a check's own step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CallRef {
+    /// As [`StepContext::attempt`](crate::StepContext::attempt).
+    pub attempt: u32,
+    /// As [`Exchange::index`](crate::Exchange::index).
+    pub index: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct JudgedReply {
+    pub status_code: u16,
+    /// The recorder keeps only the start of a long one.
+    pub body: Shared,
 }
 
 impl Check {
@@ -78,7 +112,17 @@ impl Check {
             severity: Severity::Hard,
             message: String::new(),
             keys: Keys::new(),
+            source: None,
+            doubt: None,
+            round: None,
+            call: None,
+            reply: None,
         }
+    }
+
+    /// Whether it failed or is doubtful.
+    pub fn needs_attention(&self) -> bool {
+        !self.passed || self.doubt.is_some()
     }
 
     /// The ids of the nested steps that lead to it, from the outside in.

@@ -5,6 +5,7 @@
 //! from the module `form`.
 
 mod activity;
+mod caveat;
 mod check;
 mod checkpoint;
 mod event;
@@ -13,6 +14,7 @@ mod event;
 pub mod form;
 mod record;
 mod recorder;
+mod remark;
 mod result;
 mod subject;
 
@@ -20,11 +22,15 @@ pub use activity::{
     Activity, Choice, Endpoint, Exchange, Fields, InboundCall, Level, Presentation, Request, Response, Selection,
     fields,
 };
-pub use check::{AssertionSummary, Check, Severity};
+pub use caveat::{Caveat, CaveatKind, Coverage, Criterion};
+pub use check::{AssertionSummary, CallRef, Check, JudgedReply, Round, Severity};
 pub use checkpoint::{CheckpointState, CheckpointStatus, CheckpointTag, CheckpointUpdate};
 pub use event::{Changes, Control, Event, RunEnd, StepOutcome, TestEnd};
 pub use record::{Entry, Listener, Record, StepContext};
 pub use recorder::{BODY_CHARS, Recorder, cut};
+pub use remark::{Doubt, Remark};
 pub use result::{KEPT_EXCHANGES, RunResult, Span, StepResult, TEST_CANCELLED, TestResult, Verdict};
-pub use subject::{Component, ComponentSource, RunInfo};
-pub use testlab_outline::{CheckpointEntry, Keys, StepRef, TestInfo, inherited_keys, requirements};
+pub use subject::{Component, ComponentSource, Identity, RunInfo};
+pub use testlab_outline::{
+    CheckpointEntry, Keys, Location, Provenance, Signer, StepRef, TestInfo, inherited_keys, requirements,
+};

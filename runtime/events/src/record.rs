@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use crate::{
-    Activity, CheckpointStatus, CheckpointTag, CheckpointUpdate, ComponentSource, Control, RunInfo, RunResult, StepRef,
-    StepResult, TestInfo, TestResult,
+    Activity, CheckpointStatus, CheckpointTag, CheckpointUpdate, ComponentSource, Control, Identity, RunInfo,
+    RunResult, StepRef, StepResult, TestInfo, TestResult,
 };
 
 /// Takes a run's records, one at a time and in order. It must not call the recorder.
@@ -20,7 +20,7 @@ pub trait Listener: Send {
     /// entry reaches `record` later.
     fn preview(&mut self, _record: &Record) {}
 
-    /// Whether test and run results must keep their steps' values, calls and passed checks.
+    /// Whether test and run results must keep their steps' values, calls and sound checks.
     fn wants_details(&self) -> bool {
         false
     }
@@ -35,6 +35,8 @@ pub struct Record {
     /// The record was held back until the earlier tests had finished.
     pub delayed: bool,
     pub entry: Entry,
+    /// Set on the record of the run's start.
+    pub identity: Option<Arc<Identity>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -8,7 +8,9 @@ use serde_json::Value;
 use testlab_contract::Failure;
 use testlab_language::Shared;
 
-use crate::{AssertionSummary, Check, Exchange, RunInfo, StepRef, TestInfo};
+use crate::{
+    AssertionSummary, Caveat, Check, Criterion, Doubt, Exchange, Identity, Location, RunInfo, StepRef, TestInfo,
+};
 
 /// The code of a test, or of its open step, that was stopped before its end.
 pub const TEST_CANCELLED: &str = "TEST_CANCELLED";
@@ -70,17 +72,32 @@ pub struct StepResult {
     pub checks: Vec<Check>,
     pub assertions: AssertionSummary,
     pub failure: Option<Failure>,
+    /// Where `failure` arose: at this step, or at one nested in it.
+    pub failed_at: Option<Location>,
+    /// Its own and its nested steps', not those of its checks.
+    pub doubts: Vec<Doubt>,
+    /// The criteria of which its error kept checks from running.
+    pub left_incomplete: Vec<String>,
 }
 
 /// A step that polls may make thousands of calls. Each is an event, and its result repeats only this many.
 pub const KEPT_EXCHANGES: usize = 100;
 
 impl StepResult {
-    /// What a summary needs: no values, no calls and only the checks that failed.
+    /// The reasons of its doubts as one text.
+    pub fn doubt(&self) -> Option<String> {
+        let reasons: Vec<&str> = self.doubts.iter().map(|doubt| doubt.reason.as_str()).collect();
+        (!reasons.is_empty()).then(|| reasons.join("; "))
+    }
+
+    /// What a summary needs: no calls, and only the checks that failed or are doubtful. One that has no words for why
+    /// keeps its values.
     pub(crate) fn outline(&self) -> Self {
-        let failed = self.checks.iter().filter(|check| !check.passed);
-        let without_values =
-            |check: &Check| Check { expected: Shared::default(), actual: Shared::default(), ..check.clone() };
+        let failed = self.checks.iter().filter(|check| check.needs_attention());
+        let without_values = |check: &Check| match !check.passed && check.message.is_empty() {
+            true => check.clone(),
+            false => Check { expected: Shared::default(), actual: Shared::default(), ..check.clone() },
+        };
         Self {
             step: Arc::clone(&self.step),
             inputs: None,
@@ -89,6 +106,9 @@ impl StepResult {
             exchanges: Vec::new(),
             checks: failed.map(without_values).collect(),
             failure: self.failure.clone(),
+            failed_at: self.failed_at.clone(),
+            doubts: self.doubts.clone(),
+            left_incomplete: self.left_incomplete.clone(),
             ..*self
         }
     }
@@ -100,9 +120,11 @@ pub struct TestResult {
     pub verdict: Verdict,
     pub span: Span,
     /// The steps of all phases. Unless a listener [wants details](crate::Listener::wants_details), they have no
-    /// inputs, output or calls, and only their failed checks.
+    /// inputs, output or calls, and only their failed and doubtful checks.
     pub steps: Vec<Arc<StepResult>>,
     pub assertions: AssertionSummary,
+    /// The steps that never started. Their `declared_checks` count those of nested steps too.
+    pub not_run: Vec<Arc<StepRef>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -116,4 +138,9 @@ pub struct RunResult {
     pub error: Option<String>,
     /// It failed before its first test.
     pub refused: bool,
+    pub identity: Option<Arc<Identity>>,
+    /// A pass with any of these is not a clean one.
+    pub caveats: Vec<Caveat>,
+    /// Every criterion that the TCK names.
+    pub criteria: Vec<Criterion>,
 }

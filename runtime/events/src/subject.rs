@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use testlab_contract::CheckMode;
 
-use crate::TestInfo;
+use crate::{Provenance, TestInfo};
 
 /// A run, as it is known before its first test.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,6 +23,19 @@ pub struct RunInfo {
     pub partial: bool,
     /// In manifest order, skipped ones included.
     pub tests: Vec<Arc<TestInfo>>,
+}
+
+/// What is run, by what, and against which system. It is masked.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Identity {
+    pub tck: Provenance,
+    pub player_version: String,
+    pub checks: CheckMode,
+    /// The run variables that the operator supplied.
+    pub inputs: Map<String, Value>,
+    /// The fields of each binding, by its id.
+    pub bindings: Map<String, Value>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

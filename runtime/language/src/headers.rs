@@ -6,6 +6,11 @@
 
 use serde_json::{Map, Value};
 
+/// Whether a name or a path leads into headers or a query, where even a number is text.
+pub fn holds_only_text(path: &str) -> bool {
+    path.split(['.', '[']).any(|name| name.ends_with("headers") || name.ends_with("query_params"))
+}
+
 /// The member of an object of headers, by its exact name or else in any case.
 pub(crate) fn header<'v>(headers: &'v Value, name: &str) -> Option<&'v Value> {
     let in_any_case = || headers.as_object()?.iter().rfind(|(key, _)| key.eq_ignore_ascii_case(name));

@@ -9,6 +9,8 @@ mod contract;
 mod fields;
 mod handle;
 mod headers;
+mod json_path;
+mod lookup;
 mod mock_role;
 mod number;
 mod overlay;
@@ -25,18 +27,21 @@ mod text;
 mod value;
 
 pub use check::{
-    CHECK_USES, CheckError, CheckFault, CheckResult, Checker, Severity, check_faults, holds, operator_names,
-    severity_fault,
+    CHECK_USES, CheckError, CheckFault, CheckResult, Checker, Judgement, Severity, Trial, check_faults, holds,
+    holds_exactly, is_schema_check, operator_names, reads_status, severity_fault,
 };
 pub use condition::{Condition, Outcome};
 pub use contract::{SchemaFault, bind, binding_faults, conforms, join_faults};
 pub use fields::{OutputFields, UNIVERSAL_NAMES};
 pub use handle::{HandlePlace, find_handles};
+pub use headers::holds_only_text;
+pub use lookup::{Readings, extract_exactly, path_fault};
 pub use mock_role::default_mock_role;
 pub use overlay::Overlay;
 pub use path::{extract, get_path, path_root};
-pub use reference::{Reference, has_references, references, step_of, store_name, whole_reference};
+pub use reference::{Reference, has_references, references, references_in, step_of, store_name, whole_reference};
 pub use resolve::{Found, ResolveError, Scope, resolve};
+pub use schema::schema_faults;
 pub use shared::{Hop, Shared};
 pub use store::{Declared, Store};
 pub use subject::{Request, Response, Subject};

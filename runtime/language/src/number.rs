@@ -32,6 +32,15 @@ pub(crate) fn equal(a: &Number, b: &Number) -> bool {
     }
 }
 
+/// The one spelling of all numbers that are [`equal`] to this one.
+pub(crate) fn canonical(number: &Number) -> Number {
+    let spelt = match integer_digits(number) {
+        Some(digits) => digits.parse().ok(),
+        None => whole(float(number)).or_else(|| Number::from_f64(float(number))),
+    };
+    spelt.unwrap_or_else(|| number.clone())
+}
+
 /// A number, a boolean or numeric text, as a float.
 pub(crate) fn to_float(value: &Value) -> Option<f64> {
     match value {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::headers::header;
-use crate::path::{follow, segments};
+use crate::path::{exact_segments, exact_step, follow, segments};
 use crate::{Found, Scope, Shared, Store};
 
 /// `each.*` and `*.request.*`, laid over a [`Store`].
@@ -22,6 +22,11 @@ impl Overlay {
     /// The names inside one call to a dynamic mock: an object of `body`, `headers`, `query`, `method` and `path`.
     pub fn with_request(&self, request: impl Into<Shared>) -> Overlay {
         Overlay { each: self.each.clone(), request: Some(request.into()) }
+    }
+
+    /// The innermost loop's item, and its index from 0.
+    pub fn round(&self) -> Option<(&Shared, u64)> {
+        self.each.as_ref().map(|(item, index)| (item, index.as_u64().unwrap_or_default()))
     }
 
     pub fn over<'a>(&'a self, store: &'a Store) -> impl Scope + 'a {
@@ -56,6 +61,9 @@ impl Scope for Layers<'_> {
         let value = match (name, &self.overlay.each) {
             ("each.item", Some((item, _))) => item,
             ("each.index", Some((_, index))) => index,
+            (_, Some((item, _))) if let Some(path) = name.strip_prefix("each.item.") => {
+                exact_segments(path).into_iter().try_fold(&**item, exact_step)?
+            }
             _ if let Some(path) = name.strip_prefix("*.request.") => self.in_request(path)?,
             _ if name.starts_with("*.process.") => self.in_process(name)?,
             _ => return self.store.find(name),

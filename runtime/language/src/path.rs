@@ -28,7 +28,7 @@ pub fn extract<'v>(value: &'v Value, path: &str) -> Result<&'v Value, Failure> {
     })
 }
 
-fn why_nothing(value: &Value, segment: &str) -> String {
+pub(crate) fn why_nothing(value: &Value, segment: &str) -> String {
     match value {
         Value::Array(_) | Value::Object(_) if Filter::parse(segment).is_some() => "no item matches".to_owned(),
         Value::Array(items) => format!("the value there is a list of {}", items.len()),
@@ -69,6 +69,51 @@ pub(crate) fn step<'v>(value: &'v Value, segment: &str) -> Option<&'v Value> {
         (None, Value::Array(items)) => items.get(index(segment)?),
         (None, _) => member(value, segment),
     }
+}
+
+/// The segments by exact rules, under which `items[0]` is `items` and then `[0]`.
+pub(crate) fn exact_segments(path: &str) -> Vec<&str> {
+    let mut all = Vec::new();
+    for mut segment in segments(path) {
+        let first = all.len();
+        while let Some(open) =
+            segment.rfind('[').filter(|open| *open > 0 && bracketed_index(&segment[*open..]).is_some())
+        {
+            all.push(&segment[open..]);
+            segment = &segment[..open];
+        }
+        all.push(segment);
+        all[first..].reverse();
+    }
+    all
+}
+
+/// As [`step`], and `[0]` or `[-1]` picks an item.
+pub(crate) fn exact_step<'v>(value: &'v Value, segment: &str) -> Option<&'v Value> {
+    match (bracketed_index(segment), value) {
+        (Some((false, index)), Value::Array(items)) => items.get(index),
+        (Some((true, back)), Value::Array(items)) => items.get(items.len().checked_sub(back)?),
+        _ => step(value, segment),
+    }
+}
+
+/// Whether `[N]` counts from the end, and N.
+pub(crate) fn bracketed_index(segment: &str) -> Option<(bool, usize)> {
+    let inside = segment.strip_prefix('[')?.strip_suffix(']')?;
+    Some((inside.starts_with('-'), index(inside.strip_prefix('-').unwrap_or(inside))?))
+}
+
+/// Whether the segment has the syntax of a query language, which a plain path takes for a key.
+pub(crate) fn is_foreign(segment: &str) -> bool {
+    let is_filter =
+        Filter::parse(segment).is_some_and(|filter| !filter.wanted.starts_with('=')) && !segment.contains("[?");
+    segment == "*"
+        || (segment.ends_with(']') && segment.contains('[') && !is_filter && bracketed_index(segment).is_none())
+}
+
+/// Whether a list could have something under this segment.
+pub(crate) fn suits_a_list(segment: &str) -> bool {
+    index(segment).is_some() || bracketed_index(segment).is_some() || Filter::parse(segment).is_some()
 }
 
 fn index(segment: &str) -> Option<usize> {

@@ -42,6 +42,11 @@ pub fn references(text: &str) -> impl Iterator<Item = Reference<'_>> {
     all.filter(|reference| !reference.written.is_empty())
 }
 
+/// The references in all texts of a value.
+pub fn references_in(value: &Value) -> Vec<Reference<'_>> {
+    value.as_str().into_iter().flat_map(references).chain(children(value).flat_map(references_in)).collect()
+}
+
 /// The reference that makes up all of `text`, ignoring a final newline. Such a reference resolves to the value itself,
 /// not to its text.
 pub fn whole_reference(text: &str) -> Option<Reference<'_>> {

@@ -29,10 +29,7 @@ pub struct Found<'s> {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ResolveError {
-    #[error(
-        "`{written}` has no value at this point. A reference reads a variable that is set, or a name under the \
-         `returns` of a step that has run; it is never a path into one"
-    )]
+    #[error("`{written}` has no value at this point. {}", why_missing(name))]
     Missing { name: String, written: String },
     #[error(
         "`{written}` is nested too deeply: values may refer to others to {TEMPLATE_LEVELS} levels, and not in a circle"
@@ -40,6 +37,14 @@ pub enum ResolveError {
     TooDeep { written: String },
     #[error("the references here expand to more than {LARGEST_RESULT_MIB} MiB; refer to smaller parts")]
     TooLarge,
+}
+
+fn why_missing(name: &str) -> &'static str {
+    if name.starts_with("each.item.") {
+        return "This round's item has nothing at that path; give every item the member, if only as null";
+    }
+    "A reference reads a variable that is set, or a name under the `returns` of a step that has run; it is never a \
+     path into one"
 }
 
 impl From<ResolveError> for Failure {

@@ -43,7 +43,7 @@ pub struct Subject {
 }
 
 /// A value of a [`Subject`], and whether HTTP's rules for names apply to it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Located {
     pub value: Shared,
     pub role: Role,
@@ -71,23 +71,32 @@ impl Subject {
         let in_name = all.len();
         all.extend(segments(path));
         let Some((first, rest)) = all.split_first().filter(|_| in_name > 0) else { return Located::default() };
-        let found = self.root(first).map(|root| root.follow(rest)).or_else(|| {
-            let field = |field: &str| match *first {
-                "request" => self.request_field(field),
-                "response" => self.response_field(field),
-                _ => None,
-            };
-            match rest {
-                [] => whole_message(field),
-                // In `name`, only one segment may follow `request` or `response`. Anything deeper must be in `path`.
-                [name, rest @ ..] if in_name <= 2 => Some(field(name)?.follow(rest)),
-                _ => None,
-            }
+        let found = self.root(first).map(|root| root.follow(rest)).or_else(|| match rest {
+            [] => self.message(first),
+            // In `name`, only one segment may follow `request` or `response`. Anything deeper must be in `path`.
+            [name, rest @ ..] if in_name <= 2 => Some(self.message_field(first, name)?.follow(rest)),
+            _ => None,
         });
         found.unwrap_or_default()
     }
 
-    fn root(&self, segment: &str) -> Option<Located> {
+    /// The `request` or the `response` as one object.
+    pub(crate) fn message(&self, side: &str) -> Option<Located> {
+        let member = |name: &str| Some((name.to_owned(), Value::clone(&self.message_field(side, name)?.value)));
+        let members: Map<String, Value> = MESSAGE_FIELDS.into_iter().filter_map(member).collect();
+        (!members.is_empty()).then(|| Located { value: Value::Object(members).into(), role: Role::Message })
+    }
+
+    pub(crate) fn message_field(&self, side: &str, field: &str) -> Option<Located> {
+        match side {
+            "request" => self.request_field(field),
+            "response" => self.response_field(field),
+            _ => None,
+        }
+    }
+
+    /// What the first segment of a name finds, unless that is null.
+    pub(crate) fn root(&self, segment: &str) -> Option<Located> {
         let fixed = match segment {
             "response_body" => Located::data(&self.output).or_else(|| self.response_field("body")),
             "response_headers" => self.response_field("headers"),
@@ -127,14 +136,6 @@ impl Subject {
             _ => None,
         }
     }
-}
-
-/// A request or a response as one object.
-fn whole_message(field: impl Fn(&str) -> Option<Located>) -> Option<Located> {
-    let present =
-        MESSAGE_FIELDS.into_iter().filter_map(|name| Some((name.to_owned(), Value::clone(&field(name)?.value))));
-    let members: Map<String, Value> = present.collect();
-    (!members.is_empty()).then(|| Located { value: Value::Object(members).into(), role: Role::Message })
 }
 
 impl Located {

@@ -23,16 +23,46 @@ pub fn truthy(value: &Value) -> bool {
 
 /// Deep equality in which `1`, `1.0` and `true` are equal, and key order is ignored.
 pub fn same_value(a: &Value, b: &Value) -> bool {
-    match (a, b) {
-        (Value::Number(a), Value::Number(b)) => number::equal(a, b),
+    same_json(a, b, &|a, b| match (a, b) {
         (Value::Bool(flag), Value::Number(number)) | (Value::Number(number), Value::Bool(flag)) => {
             number::float(number) == f64::from(*flag)
         }
-        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same_value(a, b)),
-        (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same_value(a, b)))
+        _ => false,
+    })
+}
+
+/// Says which values of different types count as equal.
+pub(crate) type Alike<'a> = &'a dyn Fn(&Value, &Value) -> bool;
+
+/// Deep equality by JSON type, in which `1` equals `1.0` and key order is ignored.
+pub(crate) fn same_json(a: &Value, b: &Value, alike: Alike<'_>) -> bool {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) => number::equal(a, b),
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same_json(a, b, alike))
         }
-        _ => a == b,
+        (Value::Object(a), Value::Object(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same_json(a, b, alike)))
+        }
+        _ if same_type(a, b) => a == b,
+        _ => alike(a, b),
+    }
+}
+
+pub(crate) fn same_type(a: &Value, b: &Value) -> bool {
+    std::mem::discriminant(a) == std::mem::discriminant(b)
+}
+
+/// A value that is spelt the same for all that are equal to it by [`same_json`].
+pub(crate) fn canonical(value: &Value) -> Value {
+    match value {
+        Value::Number(number) => number::canonical(number).into(),
+        Value::Array(items) => items.iter().map(canonical).collect(),
+        Value::Object(members) => {
+            let sorted: std::collections::BTreeMap<_, _> = members.iter().collect();
+            sorted.into_iter().map(|(key, member)| (key.clone(), canonical(member))).collect()
+        }
+        scalar => scalar.clone(),
     }
 }
 
@@ -61,6 +91,10 @@ pub(crate) fn length(value: &Value) -> Option<usize> {
 /// The items of a list, or the members of an object.
 pub(crate) fn children(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(|members| members.values()))
+}
+
+pub(crate) fn depth(value: &Value) -> usize {
+    1 + children(value).map(depth).max().unwrap_or(0)
 }
 
 /// About how many bytes `value` takes; `None` as soon as that is known to be above `limit`.

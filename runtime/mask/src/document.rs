@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::{Map, Value};
+use testlab_contract::secret_names::INBOUND_HEADERS;
 
 use crate::MASK;
 use crate::known::Known;
@@ -18,6 +19,9 @@ pub(crate) fn value(known: &Known, plain: &Value) -> Option<Value> {
 }
 
 pub(crate) fn member(known: &Known, name: &str, plain: &Value) -> Option<Value> {
+    if name == INBOUND_HEADERS {
+        return headers(known, plain);
+    }
     whole_or_parts(known, known.is_secret_name(name, plain.is_string()), plain)
 }
 

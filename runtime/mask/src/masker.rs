@@ -50,6 +50,17 @@ impl Masker {
         }
     }
 
+    /// Adds the value of a secret header that a step is about to see, with and without a scheme such as `Basic`.
+    pub fn learn_header(&self, name: &str, value: &str) {
+        if !self.is_secret_header(name) {
+            return;
+        }
+        let credential = value.split_once(' ').map(|(_, credential)| credential.trim());
+        for text in credential.into_iter().chain([value]).filter(|text| text.len() >= Source::Hidden.shortest()) {
+            self.add(text, Source::Revealable);
+        }
+    }
+
     /// Stops hiding `value`, unless it is a known secret from a source other than [`Source::Revealable`].
     pub fn reveal(&self, value: &Value) {
         let mut known = self.known.write();

@@ -13,7 +13,7 @@ use testlab_contract::{foreign_json, json_size};
 /// How long a client may take to send its body.
 const TIMEOUT: Duration = Duration::from_secs(30);
 /// The most that is read of a refused call, to show in the record.
-const REFUSED_BYTES: usize = 16 << 10;
+pub(crate) const REFUSED_BYTES: usize = 16 << 10;
 /// The bytes of each body that do not count against the total, so that large bodies cannot lock out ordinary calls.
 const FREE_BYTES: usize = 64 << 10;
 const LEAST_TOTAL_BYTES: usize = 256 << 20;
@@ -34,6 +34,8 @@ pub(crate) struct Bodies {
 pub(crate) struct Room {
     bodies: Bodies,
     bytes: usize,
+    /// About what the body takes, its free bytes included.
+    pub body_bytes: usize,
 }
 
 impl Bodies {
@@ -42,7 +44,7 @@ impl Bodies {
     }
 
     pub async fn read(&self, method: &str, body: Body) -> Result<(Value, Room), Refusal> {
-        let mut room = Room { bodies: self.clone(), bytes: 0 };
+        let mut room = Room { bodies: self.clone(), bytes: 0, body_bytes: 0 };
         let bytes = tokio::time::timeout(TIMEOUT, self.collect(body, &mut room))
             .await
             .map_err(|_| (StatusCode::REQUEST_TIMEOUT, format!("its body did not arrive within {TIMEOUT:?}")))??;
@@ -95,7 +97,7 @@ impl Room {
             let reason = "the mock server holds too many large bodies at present. Send it again later";
             return Err((StatusCode::SERVICE_UNAVAILABLE, reason.to_owned()));
         }
-        self.bytes = bytes;
+        (self.bytes, self.body_bytes) = (bytes, size);
         Ok(())
     }
 }

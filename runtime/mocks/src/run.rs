@@ -7,18 +7,19 @@ use std::time::SystemTime;
 
 use axum::body::Body;
 use axum::http::StatusCode;
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use serde_json::Value;
 use subtle::ConstantTimeEq;
 use testlab_contract::{Failure, code};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use crate::body::Bodies;
+use crate::body::{Bodies, REFUSED_BYTES};
 use crate::listener::Listener;
+use crate::log::Logs;
 use crate::reply::Encoded;
 use crate::route::{Mock, RouteId, positive_duration};
-use crate::{Address, Arrival, InboundCall, MockHub, Route, Wait};
+use crate::{Address, Arrival, InboundCall, LoggedCall, MockHub, Route, Wait};
 
 /// Bounds what the mocks of one run keep in memory.
 const MAX_MOCK_BYTES: usize = 256 << 20;
@@ -38,6 +39,7 @@ pub(crate) struct Run {
     key: String,
     held: AtomicBool,
     routes: RwLock<Routes>,
+    logs: Mutex<Logs>,
     closed: CancellationToken,
 }
 
@@ -99,6 +101,7 @@ impl RunMocks {
         if listen {
             routes.listeners.entry(id.clone()).or_default().rearm();
         }
+        self.run.logs.lock().restart(id.clone());
         routes.mocks.insert(id, mock.clone());
         Ok(self.address(&self.base_url, &path, &mock))
     }
@@ -135,6 +138,14 @@ impl RunMocks {
         Ok(Wait::begin(listener, id, positive_duration(timeout_s)?))
     }
 
+    /// The calls that a mock got since it was last registered, oldest first.
+    pub fn calls(&self, method: &str, path: &str) -> Result<Vec<LoggedCall>, Failure> {
+        let id = RouteId::new(method, path);
+        self.reachable().find_map(|(run, _)| run.logs.lock().of(&id)).unwrap_or_else(|| {
+            Err(Failure::authoring(format!("this run has no mock {id}. Register it in an earlier step")))
+        })
+    }
+
     /// Ends the run's mocks and the answers under way, and drops their callbacks.
     pub fn close(&self) {
         self.run.closed.cancel();
@@ -153,7 +164,8 @@ impl Drop for RunMocks {
 
 impl Run {
     fn new(id: &str, key: String, closed: CancellationToken) -> Arc<Self> {
-        Arc::new(Self { id: id.to_owned(), key, held: AtomicBool::new(false), routes: RwLock::default(), closed })
+        let (held, routes, logs) = Default::default();
+        Arc::new(Self { id: id.to_owned(), key, held, routes, logs, closed })
     }
 
     pub fn is_held(&self) -> bool {
@@ -186,7 +198,7 @@ impl Run {
     pub async fn serve(self: Arc<Self>, mut call: InboundCall, body: Body, bodies: &Bodies) -> Encoded {
         let id = RouteId::of(&call);
         if self.is_held() {
-            return not_found(&id);
+            return self.turn_away_in_pause(&id, &call);
         }
         let Some(mock) = self.mock(&id) else {
             call.body = Arc::new(bodies.glance(&call.method, body).await);
@@ -203,9 +215,12 @@ impl Run {
             },
         };
         call.body = Arc::new(body);
+        let body_bytes = room.as_ref().map_or_else(|| refused_bytes(&call), |room| room.body_bytes);
         if self.is_held() {
-            return not_found(&id);
+            call.body = Arc::default();
+            return self.turn_away_in_pause(&id, &call);
         }
+        self.logs.lock().add(&id, &call, body_bytes, refusal.as_ref().map(|(_, reason)| reason.as_str()));
         let received_at = SystemTime::now();
         // A task of its own, so that the call reaches the listener even if the caller hangs up first.
         let answering = tokio::spawn(async move {
@@ -226,6 +241,11 @@ impl Run {
         answering.await.unwrap_or_else(|_| Encoded::error(StatusCode::INTERNAL_SERVER_ERROR, "the mock broke"))
     }
 
+    fn turn_away_in_pause(&self, id: &RouteId, call: &InboundCall) -> Encoded {
+        self.logs.lock().add(id, call, 0, Some("the run was paused"));
+        not_found(id)
+    }
+
     fn key_fault(&self, mock: &Mock, call: &InboundCall) -> Option<String> {
         let header = mock.key_header.as_ref()?;
         match call.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(header)) {
@@ -240,6 +260,13 @@ impl Run {
     pub fn refuse_stray(&self, call: &InboundCall, surely_ours: bool) {
         let called = RouteId::of(call);
         let is_keyed = self.is_keyed(call);
+        if surely_ours || is_keyed {
+            let mut logs = self.logs.lock();
+            for id in logs.at(&call.path) {
+                let reason = format!("it used the method {}, not {}", call.method, id.method);
+                logs.add(&id, call, refused_bytes(call), Some(&reason));
+            }
+        }
         for (id, listener) in self.routes.read().listeners.iter().filter(|(_, listener)| listener.is_waiting()) {
             let reason = if id.path == call.path && (surely_ours || is_keyed) {
                 format!("it used the method {}, not {}", call.method, id.method)
@@ -258,6 +285,10 @@ impl Run {
             });
         }
     }
+}
+
+fn refused_bytes(call: &InboundCall) -> usize {
+    if call.body.is_null() { 0 } else { REFUSED_BYTES }
 }
 
 pub(crate) fn not_found(id: &RouteId) -> Encoded {

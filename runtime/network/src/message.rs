@@ -55,11 +55,20 @@ pub struct Reply {
     pub url: String,
     pub duration: Duration,
     decoded: Arc<OnceLock<Arc<Value>>>,
+    parsed: Arc<OnceLock<Option<Arc<Value>>>>,
 }
 
 impl Reply {
     pub(crate) fn new(status: u16, headers: Headers, body: Bytes, url: String, duration: Duration) -> Self {
-        Self { status, headers: Arc::new(headers), body, url, duration, decoded: Arc::default() }
+        Self {
+            status,
+            headers: Arc::new(headers),
+            body,
+            url,
+            duration,
+            decoded: Arc::default(),
+            parsed: Arc::default(),
+        }
     }
 
     /// The last header of this name, in any case.
@@ -70,6 +79,16 @@ impl Reply {
     /// The body as [`decode_body`] reads it. It is parsed only once.
     pub fn decoded(&self) -> Arc<Value> {
         self.decoded.get_or_init(|| Arc::new(decode_body(self.header("content-type"), &self.body))).clone()
+    }
+
+    /// The JSON of a body that [`Reply::decoded`] leaves as text, because its type is such as `application/ld+json`.
+    pub fn parsed(&self) -> Option<Arc<Value>> {
+        let parse = || {
+            let media: mime::Mime = self.header("content-type").filter(|name| !is_json(name))?.parse().ok()?;
+            let is_json = media.type_() == mime::APPLICATION && media.suffix().unwrap_or(media.subtype()) == mime::JSON;
+            is_json.then(|| foreign_json::parse(&UTF_8.decode(&self.body).0).ok()).flatten().map(Arc::new)
+        };
+        self.parsed.get_or_init(parse).clone()
     }
 }
 

@@ -4,8 +4,10 @@
 
 mod checkpoint;
 mod keys;
+mod origin;
 mod test;
 
 pub use checkpoint::CheckpointEntry;
 pub use keys::{Keys, inherited_keys, requirements};
+pub use origin::{Location, Provenance, Signer};
 pub use test::{StepRef, TestInfo};

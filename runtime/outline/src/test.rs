@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use testlab_contract::Phase;
 
-use crate::{CheckpointEntry, Keys, inherited_keys};
+use crate::{CheckpointEntry, Keys, Location, inherited_keys};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TestInfo {
@@ -43,6 +43,7 @@ pub struct StepRef {
     pub declared_checks: usize,
     /// It has hidden returns or secret outputs, so what it sees is recorded only when it ends and those are known.
     pub reveals_secrets_late: bool,
+    pub source: Option<Location>,
 }
 
 impl StepRef {
@@ -66,6 +67,7 @@ impl StepRef {
             keys: Keys::new(),
             declared_checks: 0,
             reveals_secrets_late: false,
+            source: None,
         }
     }
 

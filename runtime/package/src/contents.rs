@@ -18,6 +18,12 @@ const ASSET_PREFIX: &str = "assets/";
 /// Files by their path in a source folder, such as `index.yaml`, `tests/a.yaml` or `components/acme.wasm`.
 pub type Files = BTreeMap<String, Arc<[u8]>>;
 
+/// SHA-256, in hex, over what `sha256sum --zero` prints for the files in the order of their paths. It never changes.
+pub fn kit_digest(files: &Files) -> String {
+    let sha256 = |bytes: &[u8]| hex::encode(aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, bytes));
+    sha256(files.iter().map(|(path, content)| format!("{}  {path}\0", sha256(content))).collect::<String>().as_bytes())
+}
+
 /// A TCK as a package holds it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Contents {

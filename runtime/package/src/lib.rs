@@ -21,7 +21,7 @@ mod trust;
 mod wrap;
 
 pub use build::{Built, Protection, build, build_time};
-pub use contents::{ComponentRecord, Contents, Files, INDEX};
+pub use contents::{ComponentRecord, Contents, Files, INDEX, kit_digest};
 pub use description::{Description, Player, Signer};
 pub use error::Error;
 pub use keys::{Identity, KeyKind, KeygenOutcome, Recipient, SigningKey, keygen};

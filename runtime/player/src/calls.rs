@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde_json::Value;
-use testlab_contract::{Failure, code};
+use testlab_contract::{CheckMode, Failure, code};
 use testlab_events::{self as events, Activity, fields};
 use testlab_language as language;
 use testlab_network::{Caller, Exchange, Headers, Reply, Request, decode_body};
@@ -75,14 +75,19 @@ impl Call {
         }
     }
 
-    pub fn response(&self) -> language::Response {
+    pub fn response(&self, mode: CheckMode) -> language::Response {
         language::Response {
             status_code: self.reply.status,
             headers: Arc::new(last_of_each(&self.reply.headers)),
-            body: self.reply.decoded(),
+            body: body_of(&self.reply, mode),
             duration_ms: milliseconds(&self.reply),
         }
     }
+}
+
+/// Only a TCK with exact checks gets a reply of type `application/…+json` parsed.
+pub(crate) fn body_of(reply: &Reply, mode: CheckMode) -> Arc<Value> {
+    (mode == CheckMode::Exact).then(|| reply.parsed()).flatten().unwrap_or_else(|| reply.decoded())
 }
 
 /// Pairs as an object, in which the last of a repeated name wins.
@@ -122,7 +127,10 @@ impl Frame {
         let sent_bytes = body.as_ref().map_or(0, |body| body.len());
         let body = body.map(|body| decoded_body(&headers, &body));
         let request = events::Request { method, url, headers: pairs_as_fields(&headers), body: body.clone() };
-        let response = outcome.as_ref().map(recorded_response).map_err(|failure| failure.message.clone());
+        let response = outcome
+            .as_ref()
+            .map(|reply| recorded_response(reply, self.check_mode()))
+            .map_err(|failure| failure.message.clone());
 
         let mut calls = self.calls.lock();
         calls.count += 1;
@@ -148,11 +156,11 @@ fn decoded_body(headers: &Headers, body: &[u8]) -> Arc<Value> {
     Arc::new(decode_body(content_type.map(|(_, value)| value.as_str()), body))
 }
 
-fn recorded_response(reply: &Reply) -> events::Response {
+fn recorded_response(reply: &Reply, mode: CheckMode) -> events::Response {
     events::Response {
         status_code: reply.status,
         headers: pairs_as_fields(&reply.headers),
-        body: Some(reply.decoded()),
+        body: Some(body_of(reply, mode)),
         duration_ms: milliseconds(reply),
     }
 }

@@ -1,31 +1,89 @@
 //! A step's own checks, and the schemas that they fetch.
 
+use std::sync::Arc;
+
 use serde_json::Value;
-use testlab_compiler::plan::Action;
-use testlab_contract::Failure;
-use testlab_events::Check;
-use testlab_language::{CheckError, OutputFields, Subject};
+use testlab_compiler::plan::{self, Action, VariableSource};
+use testlab_contract::{CheckMode, Failure};
+use testlab_events::{CallRef, Check, JudgedReply};
+use testlab_language::{
+    CheckError, Declared, Judgement, OutputFields, Readings, Scope, Trial, holds_only_text, references_in, resolve,
+};
 use testlab_network::{Caller, Request, decode_body};
 
 use crate::frame::Frame;
 
-pub(crate) async fn evaluate(frame: &Frame, action: &Action, subject: &Subject) -> Result<Vec<Check>, Failure> {
-    let (written, checker) = (&frame.step().checks, &frame.context().checker);
+/// `call` is the number of the call that `readings` show.
+pub(crate) async fn evaluate(
+    frame: &Frame,
+    action: &Action,
+    readings: &Readings,
+    call: Option<u32>,
+) -> Result<Vec<Check>, Failure> {
+    let (written, checker, mode) = (&frame.step().checks, &frame.context().checker, frame.check_mode());
     let resolved: Vec<Value> = written.iter().map(|check| frame.resolve(&check.with)).collect::<Result<_, _>>()?;
-    let fields = OutputFields::of(&action.contract().output);
+    let (fields, source_map) = (OutputFields::of(&action.contract().output), &frame.test().source_map);
     let mut checks = Vec::with_capacity(written.len());
-    for (check, with) in written.iter().zip(&resolved) {
-        let result = loop {
-            match checker.evaluate(&check.uses, with, subject, &fields) {
-                Ok(result) => break result,
+    for (index, (check, with)) in written.iter().zip(&resolved).enumerate() {
+        let loose_with = (mode == CheckMode::Both).then(|| with_inputs_as_given(frame, &check.with)).flatten();
+        let judge = || {
+            let (uses, came_as_text) = (&check.uses, &|value: &Value| came_as_text(frame, check, value));
+            checker.judge(
+                &Trial { uses, with, loose_with: loose_with.as_ref(), readings, fields: &fields, came_as_text },
+                mode,
+            )
+        };
+        let Judgement { result, doubt } = loop {
+            match judge() {
+                Ok(judgement) => break judgement,
                 Err(CheckError::Failed(failure)) => return Err(failure),
                 Err(CheckError::NeedsSchema(uri)) => checker.provide_schema(&uri, fetch(frame, action, &uri).await?),
             }
         };
-        let evaluated = Check::new(&frame.about, &check.uses, result);
-        checks.push(Check { name: check.name.clone(), keys: check.keys.clone(), ..evaluated });
+        let source = source_map.check(&frame.about.position, index).map(|span| source_map.location(span));
+        let (name, keys, round) = (check.name.clone(), check.keys.clone(), frame.round());
+        let mut check = Check { name, keys, source, doubt, round, ..Check::new(&frame.about, &check.uses, result) };
+        if check.needs_attention() {
+            check.source = check.source.map(|source| source_map.quoted(source));
+            let response =
+                readings.parsed.as_ref().unwrap_or(&readings.plain).response.as_ref().filter(|_| call.is_some());
+            check.reply = response
+                .map(|reply| JudgedReply { status_code: reply.status_code, body: Arc::clone(&reply.body).into() });
+        }
+        if check.needs_attention() || frame.about.parent.is_some() {
+            check.call = call.map(|index| CallRef { attempt: frame.context().recorder.attempt(&frame.about), index });
+        }
+        checks.push(check);
     }
     Ok(checks)
+}
+
+/// Whether `value` is that of a run variable, or of an earlier header, to which the check or its step refers.
+fn came_as_text(frame: &Frame, check: &plan::Check, value: &Value) -> bool {
+    let (context, store) = (frame.context(), frame.scope.store.lock());
+    let is_input = |name: &str| {
+        context.program.plan.variables.iter().any(|it| it.id == name && it.source == VariableSource::Input)
+    };
+    let is_textual = |name: &str| context.options.inputs.contains_key(name) || is_input(name) || holds_only_text(name);
+    let mut referred = [&check.with, &frame.step().with].into_iter().flat_map(references_in).map(|it| it.name());
+    referred.any(|name| is_textual(name) && store.find(name).is_some_and(|found| found.value == value))
+}
+
+/// A check's `with` as it would be had exact rules converted no input; `None` if it refers to none that they converted.
+fn with_inputs_as_given(frame: &Frame, with: &Value) -> Option<Value> {
+    let (context, mut store) = (frame.context(), frame.scope.store.lock().clone());
+    let mut differs = false;
+    for name in references_in(with).iter().map(|reference| reference.name()) {
+        let Some(given) = context.options.inputs.get(name).filter(|given| given.is_string()) else { continue };
+        let variable = context.program.plan.variables.iter().find(|variable| variable.id == name);
+        let converted = variable.and_then(|variable| variable.value_type.convert_exactly(given.clone()).ok());
+        if converted
+            .is_some_and(|converted| converted != *given && store.get(name).is_some_and(|now| **now == converted))
+        {
+            differs |= store.declare(name, given.clone(), Declared::default()).is_ok();
+        }
+    }
+    differs.then(|| resolve(with, &frame.scope.overlay.over(&store)).ok()).flatten()
 }
 
 async fn fetch(frame: &Frame, action: &Action, uri: &str) -> Result<Value, Failure> {

@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::Value;
-use testlab_compiler::plan::{Step, Test};
-use testlab_contract::{Failure, Need, Origin, Phase};
-use testlab_events::{Activity, Check, Event, StepRef};
+use testlab_compiler::plan::{Plan, Step, Test};
+use testlab_contract::{CheckMode, Failure, Need, Origin, Phase};
+use testlab_events::{Activity, Event, Location, Round, StepRef};
 use testlab_language::{Overlay, Store, resolve};
 use testlab_network::Cookies;
 
 use crate::blame::{End, History};
 use crate::calls::Calls;
+use crate::coverage::Naming;
+use crate::gathered::Gathered;
 use crate::lane::Lane;
 use crate::run::Context;
 use crate::selection::Selected;
@@ -24,8 +26,7 @@ pub(crate) struct Frame {
     pub depth: u64,
     pub cookies: Cookies,
     pub calls: Mutex<Calls>,
-    /// The checks that guests and nested steps have made.
-    pub gathered: Mutex<Vec<Gathered>>,
+    pub gathered: Mutex<Gathered>,
     place: Place,
 }
 
@@ -37,14 +38,6 @@ pub(crate) struct Scope {
     /// The step is answering one call to a mock, and `store` is a private copy.
     pub answering: bool,
     history: Arc<Mutex<History>>,
-}
-
-pub(crate) struct Gathered {
-    /// The layer that made the check: a wrapper's position from the outside in, with the step itself last.
-    pub layer: usize,
-    /// The list of nested steps that it came from.
-    pub list: Option<usize>,
-    pub check: Check,
 }
 
 /// A step's position in the plan. A frame holds indices because guests outlive any borrow of the plan.
@@ -64,8 +57,7 @@ impl Scope {
 
 impl Frame {
     pub fn top_level(lane: &Arc<Lane>, test: &Selected, phase: Phase, index: usize, scope: Scope) -> Arc<Self> {
-        let step = &lane.context.program.plan.tests[test.position].phase(phase)[index];
-        let about = describe(step, StepRef::new(&test.info, phase, index, step.id.as_deref(), &step.uses));
+        let about = Arc::new(describe_top_level(&lane.context.program.plan, test, phase, index));
         Self::new(lane, about, scope, 0, Place { test: test.position, top_level: index, nested: Vec::new() })
     }
 
@@ -76,7 +68,13 @@ impl Frame {
         let about = StepRef::nested(&self.about, &steps.parameter, index, step.id.as_deref(), &step.uses);
         let mut place = self.place.clone();
         place.nested.push((list, index));
-        Some(Self::new(&self.lane, describe(step, about), Scope { overlay, ..self.scope.clone() }, depth, place))
+        Some(Self::new(
+            &self.lane,
+            Arc::new(describe(self.test(), step, about)),
+            Scope { overlay, ..self.scope.clone() },
+            depth,
+            place,
+        ))
     }
 
     /// The frame in which this step answers one call to its mock.
@@ -99,7 +97,26 @@ impl Frame {
         &self.lane.context
     }
 
-    fn test(&self) -> &Test {
+    pub fn check_mode(&self) -> CheckMode {
+        self.context().program.plan.checks
+    }
+
+    /// A failure in teardown leaves a test's own criteria alone, unless the step has checks of them.
+    pub fn naming(&self) -> Naming<'_> {
+        let every_step_counts = self.about.phase != Phase::Teardown;
+        Naming { plan: &self.context().program.plan, test: self.test(), every_step_counts }
+    }
+
+    /// Where it is written, with that line.
+    pub fn quoted_source(&self) -> Option<Location> {
+        self.about.source.clone().map(|source| self.test().source_map.quoted(source))
+    }
+
+    pub fn round(&self) -> Option<Round> {
+        self.scope.overlay.round().map(|(item, index)| Round { index, item: item.clone() })
+    }
+
+    pub fn test(&self) -> &Test {
         &self.context().program.plan.tests[self.place.test]
     }
 
@@ -143,10 +160,17 @@ impl Frame {
     }
 }
 
-fn describe(step: &Step, place: StepRef) -> Arc<StepRef> {
+pub(crate) fn describe_top_level(plan: &Plan, selected: &Selected, phase: Phase, index: usize) -> StepRef {
+    let test = &plan.tests[selected.position];
+    let step = &test.phase(phase)[index];
+    describe(test, step, StepRef::new(&selected.info, phase, index, step.id.as_deref(), &step.uses))
+}
+
+fn describe(test: &Test, step: &Step, place: StepRef) -> StepRef {
     let mut about = step.describe(place);
+    about.source = test.source_map.step(&about.position).map(|span| test.source_map.location(span));
     // The tokens in a reply become known as secrets only when the guest seals them, so the recorder must hold back this
     // step's activity.
     about.reveals_secrets_late |= step.contract().is_some_and(|contract| contract.needs.contains(&Need::Credentials));
-    Arc::new(about)
+    about
 }

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 use testlab_compiler::plan::{Plan, Variable, VariableSource, VariableType};
-use testlab_contract::Limits;
+use testlab_contract::{CheckMode, Limits};
 use testlab_language::{Declared, Store, has_references, resolve};
 use testlab_mask::{Masker, Source, is_secret_name};
 use testlab_settings::{BindingId, Inputs};
@@ -59,7 +59,7 @@ pub(crate) fn initial_store(plan: &Plan, inputs: &Inputs, limits: &Limits, maske
         if variable.source == VariableSource::Input && supplied.or(variable.value.as_ref()).is_none_or(is_blank) {
             missing.push(variable);
         } else {
-            declare(&mut store, variable, supplied, limits, masker)?;
+            declare(&mut store, variable, supplied, plan.checks, limits, masker)?;
         }
     }
     if missing.is_empty() { Ok(store) } else { Err(missing_inputs(&missing)) }
@@ -69,6 +69,7 @@ fn declare(
     store: &mut Store,
     variable: &Variable,
     supplied: Option<&Value>,
+    mode: CheckMode,
     limits: &Limits,
     masker: &Masker,
 ) -> Result<(), Refusal> {
@@ -76,7 +77,11 @@ fn declare(
     match (supplied, &variable.value) {
         (Some(supplied), _) => {
             let value = trimmed_if(variable.secret || is_secret_name(id), supplied);
-            let value = variable.value_type.convert(value, limits).map_err(|why| Refusal(format!("`{id}` {why}")))?;
+            let mut value = variable.value_type.convert(value, limits);
+            if mode.enforces_exact() {
+                value = value.and_then(|value| variable.value_type.convert_exactly(value));
+            }
+            let value = value.map_err(|why| Refusal(format!("`{id}` {why}")))?;
             if is_secret_name(id) {
                 masker.add_value(&value, Source::Operator);
             }

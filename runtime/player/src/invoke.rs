@@ -9,7 +9,7 @@ use testlab_contract::{Failure, Origin, code};
 use testlab_language::{conforms, join_faults};
 use testlab_sandbox::{Outcome, Output};
 
-use crate::calls::Call;
+use crate::calls::{Call, body_of};
 use crate::frame::Frame;
 use crate::host::StepHost;
 use crate::parameters::Parameters;
@@ -79,7 +79,7 @@ async fn run_step(host: &Arc<StepHost>) -> Result<ActionResult, Failure> {
     };
     let output = match (output, &call) {
         (Output::Value(value), _) => Arc::new(value),
-        (Output::ReplyBody, Some(call)) => call.reply.decoded(),
+        (Output::ReplyBody, Some(call)) => body_of(&call.reply, frame.check_mode()),
         (Output::ReplyBody, None) => return Err(fault(host, "gave the reply's body as its output, but got no reply")),
     };
     conforms(&contract.output, &output)

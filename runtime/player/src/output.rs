@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde_json::Value;
-use testlab_contract::{Failure, Need};
+use testlab_contract::{CheckMode, Failure, Need};
 use testlab_events::Check;
-use testlab_language::{OutputFields, Response, Subject};
+use testlab_language::{OutputFields, Readings, Response, Subject};
 use testlab_mask::Source;
 
+use crate::calls::{Call, body_of};
 use crate::checks;
 use crate::frame::Frame;
 use crate::invoke::{ActionResult, BoundStep};
@@ -20,22 +21,33 @@ pub(crate) async fn check_and_publish(
     result: &ActionResult,
 ) -> Result<Vec<Check>, Failure> {
     let (contract, built_in) = (bound.action.contract(), bound.action.extension.is_built_in());
-    let subject = subject(frame, bound, built_in, result);
-    learn_secrets(frame, bound, &subject);
+    let readings = readings(frame, bound, result);
+    learn_secrets(frame, bound, &readings);
     if built_in {
         frame.scope.store.lock().publish_output(&result.output, &OutputFields::of(&contract.output))?;
     }
-    let checks = checks::evaluate(frame, &bound.action, &subject).await?;
+    let checks =
+        checks::evaluate(frame, &bound.action, &readings, result.call.as_ref().map(|call| call.number)).await?;
     if !result.output.is_null() {
-        publish_returns(frame, &subject, built_in)?;
+        publish_returns(frame, &readings, built_in)?;
     }
     Ok(checks)
 }
 
-fn subject(frame: &Frame, bound: &BoundStep, built_in: bool, result: &ActionResult) -> Subject {
+fn readings(frame: &Frame, bound: &BoundStep, result: &ActionResult) -> Readings {
     let is_read = !(frame.step().checks.is_empty() && frame.step().returns.is_empty());
-    let call = result.call.as_ref().filter(|_| is_read);
-    let mut response = call.map(|call| call.response());
+    let call = result.call.as_deref().filter(|_| is_read);
+    let plain = subject(frame, bound, result, call, frame.check_mode());
+    let parsed = call.filter(|_| frame.check_mode() != CheckMode::Exact).and_then(|call| {
+        let json = call.reply.parsed()?;
+        let output = if Arc::ptr_eq(&result.output, &call.reply.decoded()) { json } else { Arc::clone(&result.output) };
+        Some(subject(frame, bound, &ActionResult { output, ..result.clone() }, Some(call), CheckMode::Exact))
+    });
+    Readings { plain, parsed }
+}
+
+fn subject(frame: &Frame, bound: &BoundStep, result: &ActionResult, call: Option<&Call>, mode: CheckMode) -> Subject {
+    let mut response = call.map(|call| call.response(mode));
     let network = &frame.context().network;
     if let Some(response) = &mut response
         && bound.action.contract().needs.contains(&Need::Credentials)
@@ -54,13 +66,14 @@ fn subject(frame: &Frame, bound: &BoundStep, built_in: bool, result: &ActionResu
         request: call.map(|call| call.request(&bound.parameters.step)),
         response,
         output_is_reply_body: bound.action.contract().output_is_reply_body,
-        untrusted_output: !built_in,
+        untrusted_output: !bound.action.extension.is_built_in(),
     }
 }
 
-fn learn_secrets(frame: &Frame, bound: &BoundStep, subject: &Subject) {
-    let (masker, contract, output) = (&frame.context().masker, bound.action.contract(), &*subject.output);
+fn learn_secrets(frame: &Frame, bound: &BoundStep, readings: &Readings) {
+    let (masker, contract, output) = (&frame.context().masker, bound.action.contract(), &*readings.plain.output);
     masker.learn(output);
+    readings.parsed.iter().for_each(|parsed| masker.learn(&parsed.output));
     for secret in contract.secret_outputs.iter().filter_map(|name| output.get(name)) {
         masker.add_value(secret, Source::Revealable);
     }
@@ -70,8 +83,8 @@ fn learn_secrets(frame: &Frame, bound: &BoundStep, subject: &Subject) {
     }
     for entry in &frame.step().returns {
         match entry.hidden {
-            Some(true) => masker.add_value(&subject.lookup(&entry.name), Source::Hidden),
-            Some(false) => masker.reveal(&subject.lookup(&entry.name)),
+            Some(true) => masker.add_value(&readings.returned(&entry.name, frame.check_mode()), Source::Hidden),
+            Some(false) => masker.reveal(&readings.returned(&entry.name, frame.check_mode())),
             None => {}
         }
     }
@@ -82,20 +95,28 @@ fn learn_secrets(frame: &Frame, bound: &BoundStep, subject: &Subject) {
 pub(crate) fn hide_returns_in_every_reply(frame: &Frame) {
     for hidden in frame.step().returns.iter().filter(|entry| entry.hidden == Some(true)) {
         for call in frame.calls.lock().kept() {
-            let subject =
-                Subject { output: call.reply.decoded(), response: Some(call.response()), ..Subject::default() };
+            let subject = |mode| Subject {
+                output: body_of(&call.reply, mode),
+                response: Some(call.response(mode)),
+                ..Subject::default()
+            };
+            let readings = Readings { plain: subject(frame.check_mode()), parsed: Some(subject(CheckMode::Exact)) };
             let is_whole_reply = ["value", "response_body"].contains(&hidden.name.as_str());
             if !is_whole_reply || frame.step().contract().is_some_and(|contract| contract.output_is_reply_body) {
-                frame.context().masker.add_value(&subject.lookup(&hidden.name), Source::Hidden);
+                frame.context().masker.add_value(&readings.returned(&hidden.name, frame.check_mode()), Source::Hidden);
             }
         }
     }
 }
 
-fn publish_returns(frame: &Frame, subject: &Subject, bare: bool) -> Result<(), Failure> {
+fn publish_returns(frame: &Frame, readings: &Readings, bare: bool) -> Result<(), Failure> {
     let prefix = if frame.scope.answering { "*.process" } else { frame.about.phase.as_str() };
-    let mut store = frame.scope.store.lock();
+    let (mut store, step) = (frame.scope.store.lock(), frame.about.id.as_deref());
     frame.step().returns.iter().try_for_each(|entry| {
-        store.publish_return(prefix, frame.about.id.as_deref(), &entry.name, subject.lookup(&entry.name), bare)
+        let value = readings.returned(&entry.name, frame.check_mode());
+        if frame.test().is_preconditions && !frame.scope.answering {
+            store.publish_return("preconditions", step, &entry.name, value.clone(), false)?;
+        }
+        store.publish_return(prefix, step, &entry.name, value, bare)
     })
 }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use testlab_contract::{Failure, Phase};
-use testlab_events::{Event, TestEnd, Verdict};
+use testlab_events::{Event, Remark, StepOutcome, StepRef, TestEnd, Verdict};
 
-use crate::frame::{Frame, Scope};
+use crate::coverage::Naming;
+use crate::frame::{Frame, Scope, describe_top_level};
 use crate::lane::Lane;
 use crate::run::Context;
 use crate::selection::Selected;
@@ -25,17 +26,32 @@ pub(crate) async fn play(lane: Arc<Lane>, test: Selected) -> bool {
     context.recorder.emit(Event::TestStarted(Arc::clone(&test.info)));
     let scope = Scope::of_test(&lane);
     let playing = Playing { lane: &lane, test: &test, scope };
-    let passed = playing.until_failure(Phase::Setup).await && playing.until_failure(Phase::Execution).await;
+    let passed = if playing.until_failure(Phase::Setup).await {
+        playing.until_failure(Phase::Execution).await
+    } else {
+        playing.leave_out(Phase::Execution, 0);
+        false
+    };
     let end = if !passed && context.is_stopping() { TestEnd::Cancelled } else { TestEnd::Ran };
     playing.tear_down().await;
     lane.store.lock().forget_step_returns();
+    context.tally.settle(test.position);
     context.recorder.emit(Event::TestFinished { test: Arc::clone(&test.info), end });
     passed
 }
 
 pub(crate) fn skip(context: &Context, test: &Selected) {
     context.recorder.emit(Event::TestStarted(Arc::clone(&test.info)));
+    Phase::ALL.into_iter().for_each(|phase| list_as_not_run(context, test, phase, 0));
     context.recorder.emit(Event::TestFinished { test: Arc::clone(&test.info), end: TestEnd::Skipped });
+}
+
+fn list_as_not_run(context: &Context, test: &Selected, phase: Phase, first: usize) {
+    let plan = &context.program.plan;
+    let steps = plan.tests[test.position].phase(phase).iter().enumerate().skip(first).map(|(index, step)| {
+        Arc::new(StepRef { declared_checks: step.check_count(), ..describe_top_level(plan, test, phase, index) })
+    });
+    context.recorder.remark(Remark::NotRun { test: test.info.index, steps: steps.collect() });
 }
 
 struct Playing<'a> {
@@ -56,18 +72,37 @@ impl Playing<'_> {
             self.lane.hold_while_paused().await;
             if self.lane.context.is_stopping() {
                 frame.note_stop(self.lane.context.controller().stopped().await.failure().origin);
+                self.leave_out(phase, frame.about.index);
                 return false;
             }
             if step::skip_if_unwanted(&frame) {
                 continue;
             }
-            let outcome = step::run(&frame, self.interruption()).await;
+            let outcome = self.run_step(&frame, self.interruption()).await;
             if outcome.verdict() == Verdict::Failed {
                 frame.note_stop(step::origin(&outcome));
+                self.leave_out(phase, frame.about.index + 1);
                 return false;
             }
         }
         true
+    }
+
+    async fn run_step(&self, frame: &Arc<Frame>, interruption: impl Future<Output = Failure> + Send) -> StepOutcome {
+        let (context, ended) = (&self.lane.context, step::run(frame, interruption).await);
+        context.tally.count(&context.program.plan, &ended.outcome.checks);
+        context.tally.add_gaps(ended.gaps);
+        ended.outcome
+    }
+
+    /// Accounts for the steps of a phase, from `first` on, that will never start.
+    fn leave_out(&self, phase: Phase, first: usize) {
+        let (context, plan) = (&self.lane.context, &self.lane.context.program.plan);
+        let test = &plan.tests[self.test.position];
+        let reason = || format!("the test `{}` stopped before a step that names it", test.id);
+        let naming = Naming { plan, test, every_step_counts: true };
+        context.tally.add_gaps(naming.gap_of_steps(&test.phase(phase)[first..], reason));
+        list_as_not_run(context, self.test, phase, first);
     }
 
     async fn interruption(&self) -> Failure {
@@ -88,7 +123,7 @@ impl Playing<'_> {
             stop.failure()
         });
         for frame in self.frames(Phase::Teardown) {
-            step::run(&frame, overdue.clone()).await;
+            self.run_step(&frame, overdue.clone()).await;
         }
     }
 }

@@ -13,10 +13,11 @@ use testlab_settings::{Bindings, NetworkMode, Settings};
 
 use crate::extensions::{Participant, Participants};
 use crate::services::Services;
-use crate::{Platform, Program, Refusal, RunOptions, SharedMocks, inputs, remote};
+use crate::{Platform, Program, Refusal, RunOptions, SharedMocks, inputs, overrides, remote};
 
 pub(crate) struct Prepared {
     pub store: Store,
+    pub bindings: Bindings,
     pub services: Services,
     pub network: Network,
     pub participants: Participants,
@@ -50,6 +51,7 @@ pub(crate) fn network_mode(settings: &Settings, plan: &Plan) -> NetworkMode {
 impl Preparation<'_> {
     pub fn prepare(&self) -> Result<Prepared, Refusal> {
         let (plan, settings, supplied) = (&self.program.plan, &*self.platform.settings, &self.options.inputs);
+        overrides::check(plan, self.options)?;
         let resource_prefix = format!("testlab:{}:", self.options.run_id);
         let mut store = inputs::initial_store(plan, supplied, &settings.limits, self.masker)?;
         store.declare("execution.id", json!(self.options.run_id), Declared::default())?;
@@ -94,7 +96,7 @@ impl Preparation<'_> {
         let (consent, ungranted) =
             if plan.components.is_empty() { Default::default() } else { self.consent(&participants) };
         let consent = consent.iter().map(|line| self.masker.operator_text(line).into_owned()).collect();
-        Ok(Prepared { store, services, network, participants, mocks, consent, ungranted })
+        Ok(Prepared { store, bindings, services, network, participants, mocks, consent, ungranted })
     }
 
     fn bind(&self, store: &mut Store) -> Result<Bindings, Refusal> {

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use futures::{StreamExt, future, stream};
 use testlab_contract::{Failure, code};
-use testlab_events::{CheckpointEntry, Event, Listener, Recorder, RunEnd, RunInfo, RunResult};
+use testlab_events::{
+    CaveatKind, CheckpointEntry, Event, Identity, Listener, Recorder, Remark, RunEnd, RunInfo, RunResult,
+};
 use testlab_language::Checker;
 use testlab_mask::Masker;
 use testlab_mocks::MockHub;
@@ -15,12 +17,13 @@ use testlab_settings::{Inputs, Settings};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::control::Stop;
+use crate::coverage::Tally;
 use crate::extensions::Participants;
 use crate::lane::Lane;
 use crate::prepare::{Preparation, Prepared, network_mode};
 use crate::selection::{Selected, select};
 use crate::services::Services;
-use crate::{Controller, NoOperator, Operator, Program, Refusal, inputs, phases};
+use crate::{Controller, NoOperator, Operator, Program, Refusal, identity, inputs, overrides, phases};
 
 /// What runs share.
 #[derive(Clone)]
@@ -102,6 +105,7 @@ pub(crate) struct Context {
     pub masker: Arc<Masker>,
     pub checker: Checker,
     pub recorder: Recorder,
+    pub tally: Arc<Tally>,
 }
 
 impl Run {
@@ -152,18 +156,47 @@ impl Run {
         }
     }
 
+    /// Which TCK and player this is, and which system it tests.
+    pub fn identity(&self) -> Identity {
+        let bindings = self.prepared.as_ref().ok().map(|prepared| &prepared.bindings);
+        identity::of(&self.program.plan, &self.options, bindings, &self.masker)
+    }
+
+    /// Tells the recorder how the operator made the run differ from the TCK. Gives the fate of each test of the plan,
+    /// should it not be played.
+    fn note_choices(&self, recorder: &Recorder) -> Vec<&'static str> {
+        let plan = &self.program.plan;
+        let caveat = |kind, name: &str| recorder.remark(Remark::Caveat(kind, name.to_owned()));
+        overrides::names(plan, &self.options).for_each(|name| caveat(CaveatKind::Overridden, name));
+        let mut selected = self.tests.iter().peekable();
+        let fates = plan.tests.iter().enumerate().map(|(position, test)| {
+            let (kind, fate) = match selected.next_if(|selected| selected.position == position) {
+                Some(selected) if selected.info.skipped => (CaveatKind::Skipped, "was skipped"),
+                Some(_) => return "never started",
+                None => (CaveatKind::Partial, "was left out"),
+            };
+            caveat(kind, &test.file);
+            fate
+        });
+        fates.collect()
+    }
+
     /// Runs the tests, which counts as approving the run. The listener that keeps the record should come first.
     pub async fn play(self, listeners: Vec<Box<dyn Listener>>) -> Arc<RunResult> {
         let recorder = Recorder::new(Arc::clone(&self.masker), listeners);
         let controller = self.options.controller.clone();
+        let (program, tally, fates) =
+            (Arc::clone(&self.program), Arc::<Tally>::default(), self.note_choices(&recorder));
+        recorder.remark(Remark::Identity(Arc::new(self.identity())));
         controller.start_reporting(&recorder, Event::RunStarted(self.info()));
-        let end = self.play_tests(recorder.clone()).await.unwrap_or_else(|refusal| RunEnd::Refused(refusal.0));
+        let end = self.play_tests(recorder.clone(), Arc::clone(&tally)).await;
         controller.stop_reporting();
-        recorder.emit(Event::RunFinished(end));
+        recorder.remark(Remark::Criteria(tally.conclude(&program.plan, |position| fates[position])));
+        recorder.emit(Event::RunFinished(end.unwrap_or_else(|refusal| RunEnd::Refused(refusal.0))));
         recorder.result().expect("a started run has a result once it has finished")
     }
 
-    async fn play_tests(self, recorder: Recorder) -> Result<RunEnd, Refusal> {
+    async fn play_tests(self, recorder: Recorder, tally: Arc<Tally>) -> Result<RunEnd, Refusal> {
         let Prepared { store, services, network, participants, mocks, ungranted, .. } = self.prepared?;
         ungranted.map_or(Ok(()), Err)?;
         let (mocks, server) = mocks.map_or((None, None), |mocks| (Some(mocks.run), mocks.server));
@@ -177,6 +210,7 @@ impl Run {
             checker: Checker::new(Arc::clone(&self.masker)),
             masker: self.masker,
             recorder,
+            tally,
         });
         let _watchdog = context.settings.limits.run_s.map(|seconds| watch_time(context.controller().clone(), seconds));
         context.load_components().await;

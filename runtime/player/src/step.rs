@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use futures::future::{self, BoxFuture};
 use testlab_contract::{Failure, Origin, code};
-use testlab_events::{Check, Event, StepOutcome, Verdict};
+use testlab_events::{CaveatKind, Check, Doubt, Event, Location, Remark, StepOutcome, Verdict};
 
 use crate::blame::End;
+use crate::coverage::{Gap, Naming};
 use crate::frame::Frame;
+use crate::gathered::Findings;
 use crate::invoke::{ActionResult, BoundStep, run_layer};
 use crate::output;
 use crate::parameters::{Parameters, mask_secret_literals};
@@ -18,21 +20,36 @@ pub(crate) fn skip_if_unwanted(frame: &Frame) -> bool {
         return false;
     }
     mask_secret_literals(frame.step(), &frame.context().masker);
-    let inputs = Parameters::recorded(frame.step(), Parameters::resolve(frame).ok().as_ref());
-    frame.context().recorder.emit(Event::StepSkipped { step: Arc::clone(&frame.about), inputs });
+    let (context, step, label) = (frame.context(), frame.step(), &frame.about.label);
+    let inputs = Parameters::recorded(step, Parameters::resolve(frame).ok().as_ref());
+    context.recorder.emit(Event::StepSkipped { step: Arc::clone(&frame.about), inputs });
     frame.note_end(End::Skipped);
+    let naming = Naming { every_step_counts: false, ..frame.naming() };
+    context.tally.add_gaps(naming.gap_of_steps([step], || format!("the `if` of `{label}` skipped it")));
+    if step.check_count() > 0 || step.may_add_checks() {
+        context.recorder.remark(Remark::Caveat(CaveatKind::Incomplete, label.clone()));
+    }
     true
+}
+
+pub(crate) struct Ended {
+    pub outcome: StepOutcome,
+    pub doubts: Vec<Doubt>,
+    pub gaps: Vec<Gap>,
+    /// Where its error arose.
+    pub failed_at: Option<Location>,
 }
 
 /// Runs the step, unless `interruption` gives a failure first.
 pub(crate) fn run<'a>(
     frame: &'a Arc<Frame>,
     interruption: impl Future<Output = Failure> + Send + 'a,
-) -> BoxFuture<'a, StepOutcome> {
+) -> BoxFuture<'a, Ended> {
     Box::pin(async move {
         let parameters = Parameters::resolve(frame);
         let inputs = Parameters::recorded(frame.step(), parameters.as_ref().ok());
-        frame.context().recorder.emit(Event::StepStarted { step: Arc::clone(&frame.about), inputs });
+        let recorder = &frame.context().recorder;
+        recorder.emit(Event::StepStarted { step: Arc::clone(&frame.about), inputs });
         let mut ending = Ending { frame, outcome: None };
         let result = tokio::select! {
             biased;
@@ -41,23 +58,43 @@ pub(crate) fn run<'a>(
             failure = interruption => Err(failure),
         };
 
-        let mut checks: Vec<Check> = frame.gathered.lock().drain(..).map(|gathered| gathered.check).collect();
-        let outcome = match result {
-            Ok((result, own_checks)) => {
-                checks.extend(own_checks);
-                StepOutcome {
-                    output: Some(result.output),
-                    checks,
-                    failure: None,
-                    call: result.call.map(|call| call.number),
-                }
-            }
-            Err(failure) => StepOutcome { checks, failure: Some(failure), ..StepOutcome::default() },
-        };
-        frame.note_end(if outcome.verdict() == Verdict::Failed { End::Failed(origin(&outcome)) } else { End::Passed });
+        let ended = conclude(frame, result);
+        let Ended { outcome, doubts, gaps, failed_at } = &ended;
+        frame.note_end(if outcome.verdict() == Verdict::Failed { End::Failed(origin(outcome)) } else { End::Passed });
+        if frame.about.parent.is_none() && (failed_at.is_some() || !doubts.is_empty()) {
+            let (step, doubts, failed_at) = (Arc::clone(&frame.about), doubts.clone(), failed_at.clone());
+            let left_incomplete = if failed_at.is_some() { Gap::ids(gaps) } else { Vec::new() };
+            recorder.remark(Remark::Step { step, doubts, failed_at, left_incomplete });
+        }
         ending.outcome = Some(outcome.clone());
-        outcome
+        ended
     })
+}
+
+fn conclude(frame: &Frame, result: Result<(ActionResult, Vec<Check>), Failure>) -> Ended {
+    let (step, label) = (frame.step(), &frame.about.label);
+    let mut gathered = std::mem::take(&mut *frame.gathered.lock());
+    let nested_failure = gathered.nested_failure.take();
+    let Findings { mut checks, doubts, mut gaps } = gathered.finish(step, result.is_err(), frame.naming(), label);
+    match result {
+        Ok((result, own_checks)) => {
+            checks.extend(own_checks);
+            let call = result.call.map(|call| call.number);
+            let outcome = StepOutcome { output: Some(result.output), checks, failure: None, call };
+            Ended { outcome, doubts, gaps, failed_at: None }
+        }
+        Err(failure) => {
+            gaps.extend(frame.naming().gap_of_checks(step, || format!("`{label}` ended in an error")));
+            let passed_on = nested_failure.filter(|(message, _)| failure.message.contains(message));
+            let failed_at = passed_on.and_then(|(_, source)| source).or_else(|| frame.quoted_source());
+            Ended {
+                outcome: StepOutcome { checks, failure: Some(failure), ..StepOutcome::default() },
+                doubts,
+                gaps,
+                failed_at,
+            }
+        }
+    }
 }
 
 /// Whose fault a failed step is.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde_json::Value;
+use testlab_events::{Caveat, Signer};
 use unicode_width::UnicodeWidthStr;
 
 /// `text` as one line. Characters that could control a terminal or reorder the line are escaped, as in `\u{1b}`.
@@ -53,6 +54,19 @@ pub fn items(value: &Value) -> &[Value] {
 pub fn check_title<'a>(component: Option<&str>, mut nested_steps: Vec<&'a str>, name: &'a str) -> String {
     nested_steps.push(name);
     component.map(|component| format!("[component {component}] ")).unwrap_or_default() + &nested_steps.join(" > ")
+}
+
+pub fn signer_line(signer: &Signer) -> String {
+    format!("{} ({})", signer.fingerprint, if signer.verified { "verified" } else { "not verified" })
+}
+
+/// `KIND: TEXT NAMES`, with only the first of many names.
+pub fn caveat_line(caveat: &Caveat) -> String {
+    const MOST_NAMES: usize = 20;
+    let more = (caveat.names.len() > MOST_NAMES).then(|| format!("and {} more", caveat.names.len() - MOST_NAMES));
+    let names: Vec<String> = caveat.names.iter().take(MOST_NAMES).cloned().chain(more).collect();
+    let names = if names.is_empty() { String::new() } else { format!(" ({})", names.join(", ")) };
+    format!("{}: {}{names}", caveat.kind.as_str(), caveat.text)
 }
 
 /// The spaces that bring `text` to `columns` on a terminal.

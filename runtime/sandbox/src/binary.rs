@@ -55,7 +55,7 @@ pub(crate) fn check_imports(bytes: &[u8]) -> Result<(), String> {
             Err(format!("it imports '{name}'; build it for wasm32-unknown-unknown or wasm32-wasip2"))
         }
         Some(name) => Err(format!(
-            "it imports '{}', which this testlab does not offer; a component may import only {} and WASI 0.2 \
+            "it imports '{}', which this testlab does not offer; a component may import only {}, and WASI 0.2 \
              without wasi:http",
             name.escape_debug(),
             v1::PACKAGE

@@ -133,6 +133,14 @@ pub struct InboundCall {
     pub body: Value,
 }
 
+/// A call from the log of a mock.
+#[derive(Clone, Debug)]
+pub struct LoggedCall {
+    pub call: InboundCall,
+    /// Why it was turned away.
+    pub refused: Option<String>,
+}
+
 /// A call that a step waits for.
 #[derive(Clone, Debug)]
 pub struct ExpectedCall {

@@ -2,11 +2,11 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde_json::Value;
-use testlab_contract::Failure;
+use testlab_contract::{CheckMode, Failure};
 
 use crate::data::{
-    Arrival, AssetKind, Context, Each, ExpectedCall, Finding, Level, MockAddress, Question, Reply, Request, Route,
-    StepResult,
+    Arrival, AssetKind, Context, Each, ExpectedCall, Finding, Level, LoggedCall, MockAddress, Question, Reply, Request,
+    Route, StepResult,
 };
 
 /// Serves the imports of one invocation. By default a method denies the call, or drops the entry if it is for the
@@ -112,6 +112,34 @@ pub trait Host: Send + Sync {
 
     fn dataplane(&self, _url: &str, _call: u32) -> Result<(), Failure> {
         unavailable("credentials")
+    }
+
+    fn check_mode(&self) -> CheckMode {
+        CheckMode::Loose
+    }
+
+    fn doubt(&self, _reason: String) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    fn status_is_checked(&self) -> bool {
+        false
+    }
+
+    fn rounds_are_complete(&self, _parameter: &str) {}
+
+    fn mock_calls(&self, _method: &str, _path: &str) -> Result<Vec<LoggedCall>, Failure> {
+        unavailable("mock-calls")
+    }
+
+    fn verify_signature(
+        &self,
+        _algorithm: &str,
+        _key: &Value,
+        _message: &[u8],
+        _signature: &[u8],
+    ) -> Result<bool, Failure> {
+        unavailable("signatures")
     }
 }
 

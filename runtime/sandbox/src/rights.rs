@@ -8,7 +8,7 @@ use crate::component::{Component, Trust};
 
 /// The imports that one invocation may use. The host then decides for each URL and each variable.
 ///
-/// Context, trace, assets, state and expressions need no right.
+/// Context, trace, assets, state, expressions, rules and signatures need no right.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rights {
     pub http: bool,

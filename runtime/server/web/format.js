@@ -55,3 +55,6 @@ export function size(bytes) {
 
 /** A job's or a test's status, in the report's words. @param {string} status */
 export const verdict = (status) => (status === "COMPLETED" ? "PASSED" : status);
+
+/** A pass with caveats must not look like a clean one. @param {string} status @param {unknown[] | null} caveats */
+export const withCaveats = (status, caveats) => (status === "PASSED" && caveats?.length ? "PASSED_WITH_CAVEATS" : status);

@@ -2,7 +2,7 @@
 
 import { JOBS, PACKAGES, request, requestJson, sleep } from "./api.js";
 import { el, fill, setText } from "./dom.js";
-import { dotted, duration, moment, size, verdict } from "./format.js";
+import { dotted, duration, moment, size, verdict, withCaveats } from "./format.js";
 import { pagedList } from "./paged-list.js";
 import { badge, confirmed, errorBanner, section } from "./parts.js";
 
@@ -91,10 +91,11 @@ function packageLine(stored, remove) {
 function jobLine(job) {
   const waiting = job.status === "RUNNING" && job.waiting_for;
   const needs = waiting && (waiting.kind === "choice" ? "needs your choice" : "waits for a call");
+  const caveats = job.status === "COMPLETED" && job.caveats?.map(({ kind }) => kind.replace("_", " ")).join(", ");
   return el("li", "line",
-    badge(waiting ? "WAITING" : verdict(job.status)),
+    badge(waiting ? "WAITING" : withCaveats(verdict(job.status), job.caveats)),
     el("div", "grow",
       el("a", { href: `#/jobs/${job.job_id}` }, job.tck_id ?? job.package_name ?? "Job"),
-      el("div", "muted small", dotted(moment(job.created_at), job.job_id.slice(0, 8), needs))),
+      el("div", "muted small", dotted(moment(job.created_at), job.job_id.slice(0, 8), needs, caveats))),
     el("span", "number muted", duration(job.total_duration_s)));
 }

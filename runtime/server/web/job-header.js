@@ -2,12 +2,14 @@
 
 import { post, request } from "./api.js";
 import { el, setText } from "./dom.js";
-import { clock, duration, moment } from "./format.js";
+import { clock, duration, moment, withCaveats } from "./format.js";
 import { confirmed, errorBanner, fact } from "./parts.js";
 
 /** @import { Run } from "./run.js" */
+/** @import { Caveat } from "./types.js" */
 /** @typedef {ReturnType<typeof errorBanner>["attempt"]} Attempt */
 
+const MOST_NAMES = 12;
 const REPORTS = [["HTML", "html", "html"], ["JUnit", "junit", "xml"], ["JSON", "json", "json"]];
 
 /** @param {Run} run @param {string} path */
@@ -15,12 +17,13 @@ export function jobHeader(run, path) {
   const [title, tests, checks, elapsed] = [el("h1"), el("span"), el("span"), el("span")];
   const status = el("span", { className: "badge large", role: "status" });
   const [error, warnings] = [el("p", "banner"), el("p", "banner WARNING")];
+  const caveats = el("p", "banner WARNING caveats");
   const progress = el("progress", { ariaLabel: "Steps done", value: 0 });
   const errors = errorBanner();
   const actions = jobActions(run, path, errors.attempt);
   const element = el("header", "",
     el("div", "headline", el("div", "", el("div", "muted", "Job"), title), status),
-    error, warnings, progress,
+    error, caveats, warnings, progress,
     el("div", "headline foot",
       el("dl", "",
         fact("Tests", tests), fact("Checks", checks), fact("Created", moment(run.job.created_at)), fact("Duration", elapsed)),
@@ -29,10 +32,11 @@ export function jobHeader(run, path) {
 
   const update = () => {
     const name = run.start?.tck_name ?? run.job.tck_id ?? run.job.package_name ?? "Job";
-    const shown = run.status === "RUNNING" && run.prompts.size > 0 ? "WAITING" : run.status;
+    const shown = run.status === "RUNNING" && run.prompts.size > 0 ? "WAITING" : withCaveats(run.status, run.caveats);
     element.className = `card edged ${shown}`;
     setText(title, name);
-    setText(status, shown.replace("_", " "));
+    setText(status, shown.replaceAll("_", " "));
+    setText(caveats, run.caveats.map(caveatLine).join("\n"));
     setText(error, run.error ?? "");
     setText(warnings, run.warnings.join("\n"));
     setText(tests, testTotals(run));
@@ -40,10 +44,16 @@ export function jobHeader(run, path) {
     setText(elapsed, elapsedTime(run));
     progress.hidden = !run.live;
     progress.value = shareDone(run);
-    document.title = `${shown.replace("_", " ")}: ${name} · testlab`;
+    document.title = `${shown.replaceAll("_", " ")}: ${name} · testlab`;
     actions.update();
   };
   return { element, update };
+}
+
+/** @param {Caveat} caveat */
+function caveatLine({ text, names }) {
+  const more = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : "";
+  return `${text.replaceAll("`", "")}${names.length ? ` (${names.slice(0, MOST_NAMES).join(", ")}${more})` : ""}`;
 }
 
 /** @param {Run} run @param {string} path @param {Attempt} attempt */

@@ -10,7 +10,7 @@ import { Run } from "./run.js";
 import { testList } from "./steps.js";
 import { jobEvents } from "./stream.js";
 
-/** @import { Job } from "./types.js" */
+/** @import { Identity, Job } from "./types.js" */
 
 // Timers, unlike animation frames, also fire in a hidden tab, whose title says when the job needs someone.
 const PAINT_MS = 60;
@@ -65,19 +65,35 @@ function layOut(view, run, path, offline) {
   const [header, prompts, tests] = [jobHeader(run, path), promptList(run, path), testList(run)];
   const [checkpoints, inputs] = [el("ul", "card lines"), el("dl", "card column")];
   const [checkpointSection, inputSection] = [section("Checkpoints", checkpoints), section("Inputs", inputs)];
-  const aside = el("aside", "", checkpointSection, inputSection);
+  const identity = el("dl", "card column");
+  const identitySection = section("What was run", identity);
+  const aside = el("aside", "", checkpointSection, inputSection, identitySection);
   fill(view, offline, header.element, prompts.element, el("div", "columns", tests.element, aside));
   const paint = () => {
     for (const part of [header, prompts, tests]) part.update();
     if (run.changed.checkpoints) fill(checkpoints, run.checkpoints.map(checkpointLine));
     run.changed.checkpoints = false;
     if (run.start && !inputs.hasChildNodes()) fill(inputs, Object.entries(run.job.runtime_vars ?? {}).map(inputLine));
+    if (run.job.identity && !identity.hasChildNodes()) fill(identity, identityLines(run.job.identity));
+    identitySection.hidden = !identity.hasChildNodes();
     checkpointSection.hidden = !checkpoints.hasChildNodes();
     inputSection.hidden = !inputs.hasChildNodes();
-    aside.hidden = checkpointSection.hidden && inputSection.hidden;
+    aside.hidden = checkpointSection.hidden && inputSection.hidden && identitySection.hidden;
   };
   paint();
   return paint;
+}
+
+/** @param {Identity} identity */
+function identityLines({ tck: { digest, signer }, player, checks, bindings }) {
+  const fields = Object.entries(bindings).flatMap(([id, binding]) =>
+    Object.entries(binding).map(([name, value]) => inputLine([`${id}.${name}`, value])));
+  return [
+    inputLine(["TCK digest", digest ?? "none"]),
+    inputLine(["Signer", signer ? `${signer.fingerprint} (${signer.verified ? "verified" : "not verified"})` : "none"]),
+    fact("Player", `testlab ${player.version}, ${checks === "both" ? "loose and exact" : checks} checks`),
+    ...fields,
+  ];
 }
 
 /** @param {[string, unknown]} input */

@@ -27,6 +27,7 @@ export class Run {
     this.job = job;
     this.status = verdict(job.status);
     this.error = job.error;
+    this.caveats = job.caveats ?? [];
   }
 
   get live() {
@@ -55,6 +56,7 @@ export class Run {
       case "job_cancelled":
         this.status = verdict(event.status);
         this.error = event.error ?? null;
+        this.caveats = event.caveats ?? this.caveats;
         return;
       case "checkpoints_planned":
         this.checkpoints = event.checkpoints;
@@ -73,6 +75,7 @@ export class Run {
   settle(job) {
     this.job = job;
     this.error = job.error;
+    this.caveats = job.caveats ?? [];
     job.result?.tests.forEach((result, index) => this.#finishTest(this.tests[index], result));
     for (const test of this.tests) {
       if (test.status === "AHEAD") this.#mark(test, "NOT_REACHED");

@@ -5,7 +5,7 @@ import { brief, clock, duration, hasContent, json, plain } from "./format.js";
 import { badge, block, disclosure, growingList, heading, preformatted } from "./parts.js";
 
 /** @import { Step } from "./run.js" */
-/** @import { Check, Exchange, Message, StepEvent, StepResult } from "./types.js" */
+/** @import { Check, Exchange, Message, Source, StepEvent, StepResult } from "./types.js" */
 
 /** `update` only adds, so what the reader has opened stays open while the step runs. @param {Step} step */
 export function stepDetails(step) {
@@ -20,9 +20,10 @@ export function stepDetails(step) {
     events.update();
     if (shown === step.result) return;
     shown = step.result;
-    // Failed checks come first, so that none is behind “Show more”.
-    const checks = shown?.assertions.toSorted((a, b) => Number(a.passed) - Number(b.passed)) ?? [];
-    fill(outcome, shown && failure(shown), growingList("Checks", checks, checkLine).element);
+    // Failed and doubtful checks come first, so that none is behind “Show more”.
+    const checks = shown?.assertions.toSorted((a, b) => rank(a) - rank(b)) ?? [];
+    const doubts = shown?.doubts?.map(({ reason, source }) => el("p", "prose", badge("DOUBTFUL"), " ", reason, place(source)));
+    fill(outcome, shown && failure(shown), doubts, growingList("Checks", checks, checkLine).element);
     fill(values, disclosure(el("span", "muted", "Inputs and output"), () =>
       el("div", "pair", block("Inputs", json(step.inputs)), shown && block("Output", json(shown.output)))));
   };
@@ -30,27 +31,36 @@ export function stepDetails(step) {
   return { element: el("div", "", outcome, calls.element, events.element, values), update };
 }
 
+/** @param {Check} check */
+const rank = ({ passed, doubt }) => Number(passed) + Number(passed && !doubt);
+
+/** @param {Source | null | undefined} source */
+const place = (source) => source && el("code", "muted", ` ${source.file}:${source.line}`);
+
 /** @param {StepResult} result */
-function failure({ error, error_code: code, error_origin: origin, error_context: context }) {
+function failure({ error, error_code: code, error_origin: origin, error_context: context, error_source: source }) {
   return error && [
-    el("p", "", el("code", "FAILED toned", code), origin && el("span", "muted", ` from ${origin}`)),
+    el("p", "", el("code", "FAILED toned", code), origin && el("span", "muted", ` from ${origin}`), place(source)),
     preformatted(error),
     hasContent(context) && block("Context", json(context)),
   ];
 }
 
 /** @param {Check} check */
-function checkLine({ assertion, passed, severity, message, expected, actual, step_path: path }) {
+function checkLine({ assertion, passed, severity, message, expected, actual, step_path: path, source, doubt, round, reply }) {
   const { name, uses, with_: { input, operator } } = assertion;
-  const status = passed ? "PASSED" : severity === "SOFT" ? "WARNING" : "FAILED";
+  const status = doubt ? "DOUBTFUL" : passed ? "PASSED" : severity === "SOFT" ? "WARNING" : "FAILED";
   const title = el("span", "grow", path.map((id) => `${id} › `), name, " ",
-    el("code", name ? "muted" : "", operator ? `${input} ${operator} ${expected === null ? "" : brief(expected)}` : uses));
+    el("code", name ? "muted" : "", operator ? `${input} ${operator} ${expected === null ? "" : brief(expected)}` : uses),
+    (doubt || !passed) && place(source));
   const line = disclosure([badge(status), title], () => [
-    !passed && message && el("p", "prose", message),
+    (passed ? doubt : message) && el("p", "prose", passed ? doubt : message),
+    round && el("p", "small", el("span", "muted", `Round ${round.index}, item `), el("code", "", plain(round.item))),
     // As JSON, so that the text "1" and the number 1 differ.
     el("div", "pair", block("Expected", expected === null && operator ? operator : json(expected)), block("Actual", json(actual))),
+    reply && el("p", "small", el("span", "muted", "Reply "), el("code", "", `${reply.status_code} ${plain(reply.body)}`)),
   ]);
-  line.open = !passed;
+  line.open = !passed || Boolean(doubt);
   return line;
 }
 

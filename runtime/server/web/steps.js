@@ -67,7 +67,10 @@ function testCard(test) {
 }
 
 /** @param {Step} step */
-const isTroubled = (step) => step.status === "FAILED" || step.result?.assertions.some((check) => !check.passed);
+const isDoubtful = ({ result }) => Boolean(result?.doubts?.length || result?.assertions.some((check) => check.doubt));
+
+/** @param {Step} step */
+const isTroubled = (step) => step.status === "FAILED" || isDoubtful(step) || step.result?.assertions.some((check) => !check.passed);
 
 /** @param {Step} step */
 function stepRow(step) {
@@ -80,7 +83,7 @@ function stepRow(step) {
     const failed = checks.filter((check) => !check.passed).length;
     const checked = failed ? `${failed} of ${count(checks.length, "check")} failed` : count(checks.length, "check");
     fill(element.children[0],
-      badge(step.status),
+      badge(step.status === "PASSED" && isDoubtful(step) ? "DOUBTFUL" : step.status),
       el("span", "grow", step.name ?? step.id, " ", el("code", "muted", step.uses),
         step.phase !== "execution" && [" ", el("span", "tag", step.phase)]),
       checks.length > 0 && el("span", `small note ${failed ? (step.status === "FAILED" ? "FAILED" : "WARNING") : ""}`, checked),

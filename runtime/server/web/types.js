@@ -24,13 +24,21 @@
  * @typedef {{job_id: string, status: string, tck_id: string | null, package_id: string | null,
  *   package_name: string | null, created_at: string, started_at: string | null, finished_at: string | null,
  *   total_duration_s: number | null, error: string | null, waiting_for: {kind: string} | null,
- *   runtime_vars: Record<string, unknown> | null, result: {tests: TestResult[]} | null}} Job
+ *   runtime_vars: Record<string, unknown> | null, result: {tests: TestResult[]} | null, identity: Identity | null,
+ *   caveats: Caveat[] | null}} Job
+ * @typedef {{tck: {digest: string | null, signer: {fingerprint: string, verified: boolean} | null},
+ *   player: {version: string}, checks: string, bindings: Record<string, Record<string, string>>}} Identity
+ * @typedef {{kind: string, names: string[], text: string}} Caveat
+ * @typedef {{file: string, line: number}} Source
  * @typedef {{status: string, total_duration_s: number | null, execution: StepResult[]}} TestResult
  * @typedef {{step_name: string, step_type: string, phase: string, status: string, duration_s: number | null,
  *   inputs: unknown, output: unknown, exchanges: Exchange[], assertions: Check[], error: string | null,
- *   error_code: string | null, error_origin: string | null, error_context: unknown}} StepResult
+ *   error_code: string | null, error_origin: string | null, error_context: unknown, error_source?: Source | null,
+ *   doubts?: {reason: string, source: Source | null}[]}} StepResult
  * @typedef {{assertion: {uses: string, name: string | null, with_: {input: string, operator: string}},
- *   passed: boolean, expected: unknown, actual: unknown, message: string, severity: string, step_path: string[]}} Check
+ *   passed: boolean, expected: unknown, actual: unknown, message: string, severity: string, step_path: string[],
+ *   source?: Source | null, doubt?: string | null, round?: {index: number, item: unknown} | null,
+ *   reply?: {status_code: number, body: unknown} | null}} Check
  * @typedef {{headers: Record<string, string> | null, body: unknown}} Message
  * @typedef {{request: Message & {method: string, url: string}, error: string | null,
  *   response: Message & {status_code: number, duration_ms: number} | null}} Exchange
@@ -65,7 +73,8 @@
  *   | {kind: "job_paused" | "job_resumed"}
  *   | {kind: "job_held", kept: Record<string, string>}
  *   | {kind: "job_restored", lost: Record<string, string>}
- *   | {kind: "job_completed" | "job_failed" | "job_cancelled", status: string, error?: string | null}
+ *   | {kind: "job_completed" | "job_failed" | "job_cancelled", status: string, error?: string | null,
+ *       caveats?: Caveat[] | null}
  *   | {kind: "checkpoints_planned", checkpoints: Checkpoint[]}
  *   | {kind: "checkpoint_updated", index: number, checkpoint: Checkpoint}
  *   | {kind: "test_started", index: number}

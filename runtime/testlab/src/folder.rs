@@ -7,24 +7,51 @@ use std::sync::Arc;
 
 use testlab_compiler::Sources;
 use testlab_contract::Limits;
+use testlab_package::{Files, INDEX, gather, kit_digest};
+
+use crate::Error;
 
 pub(crate) struct Folder {
     /// A canonical path, with no symbolic link in it.
-    pub root: PathBuf,
+    root: PathBuf,
+    /// The manifest's file name.
+    pub manifest: String,
     pub limits: Limits,
+    /// What a package of it would hold, so that the bytes which run are those that the digest covers.
+    gathered: Files,
+    /// `None` for a folder that cannot be packaged, which may still run.
+    pub digest: Option<String>,
+}
+
+impl Folder {
+    /// A folder stands for its `index.yaml`.
+    pub fn of_manifest(path: &Path, limits: Limits) -> Result<Self, Error> {
+        let unreadable = |cause| Error::Refused(format!("cannot read the manifest {}: {cause}", path.display()));
+        let file = if path.is_dir() { path.join(INDEX) } else { path.to_owned() };
+        let file = file.canonicalize().map_err(unreadable)?;
+        let manifest = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let gathered = gather(&file, &limits).ok();
+        let (digest, mut gathered) = (gathered.as_ref().map(kit_digest), gathered.unwrap_or_default());
+        let bytes = gathered.remove(INDEX);
+        gathered.extend(bytes.map(|bytes| (manifest.clone(), bytes)));
+        Ok(Self { root: file.parent().unwrap_or(&file).to_owned(), manifest, limits, gathered, digest })
+    }
 }
 
 impl Sources for Folder {
     fn read(&self, path: &str) -> io::Result<Arc<[u8]>> {
-        let file = self.root.join(path).canonicalize()?;
-        if !file.starts_with(&self.root) {
-            return Err(io::Error::other("it is a link that leaves the TCK's folder; copy the file into the folder"));
-        }
         let (limit, setting) = match path.split_once('/') {
             Some(("components", _)) => (self.limits.component_bytes, "component_bytes"),
             Some(("schemas" | "testdata", _)) => (self.limits.package_bytes, "package_bytes"),
             _ => (self.limits.yaml_bytes, "yaml_bytes"),
         };
+        if let Some(bytes) = self.gathered.get(path).filter(|bytes| bytes.len() as u64 <= limit) {
+            return Ok(Arc::clone(bytes));
+        }
+        let file = self.root.join(path).canonicalize()?;
+        if !file.starts_with(&self.root) {
+            return Err(io::Error::other("it is a link that leaves the TCK's folder; copy the file into the folder"));
+        }
         read_bounded(&file, limit, setting).map(Arc::from)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use testlab_compiler::plan::{self, Allow, Plan};
-use testlab_compiler::{self as compiler, Diagnostic, Entry, Manifest, PostedError, Rigor, Source, Sources};
+use testlab_compiler::{self as compiler, Catalog, Diagnostic, Entry, Manifest, PostedError, Rigor, Source, Sources};
 use testlab_contract::{Failure, Need};
 use testlab_package::{self as package, Access, Package};
 use testlab_player::Program;
@@ -31,6 +31,8 @@ pub struct LoadOptions {
     pub compiler_pub: Option<PathBuf>,
     /// Runs none of a package's code while loading it, and so leaves out its components' own compile-time checks.
     pub run_no_code: bool,
+    /// Makes every check pass by exact rules too, in a TCK that does not ask for them.
+    pub exact: bool,
 }
 
 /// Loading reads files and may compile components, so call it where blocking is fine.
@@ -46,12 +48,21 @@ impl Lab {
 
     /// Compiles a TCK from its sources. A folder stands for its `index.yaml`.
     pub fn load_manifest(&self, path: &Path, options: &LoadOptions) -> Result<Tck, Error> {
-        let unreadable = |cause| Error::Refused(format!("cannot read the manifest {}: {cause}", path.display()));
-        let file = if path.is_dir() { path.join(package::INDEX) } else { path.to_owned() };
-        let file = file.canonicalize().map_err(unreadable)?;
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let folder = Folder { root: file.parent().unwrap_or(&file).to_owned(), limits: self.settings().limits };
-        self.compile(&folder, &name, None, options)
+        let folder = Folder::of_manifest(path, self.settings().limits)?;
+        self.compile(&folder, &folder.manifest, folder.digest.clone(), None, options)
+    }
+
+    /// The built-in extensions, and those that a manifest ships or enables. Its tests are not read.
+    pub fn catalog_of(&self, path: &Path) -> Result<Catalog, Error> {
+        let folder = Folder::of_manifest(path, self.settings().limits)?;
+        let mut manifest = compiler::read_manifest(&folder, &folder.manifest, &folder.limits);
+        let mut extensions = Extensions::clone(&self.built_ins);
+        for shipped in manifest.components() {
+            let unusable = |reason| Error::Refused(format!("the component `{}` cannot be used: {reason}", shipped.id));
+            self.add_shipped(&mut extensions, &folder, shipped, None).map_err(unusable)?;
+        }
+        self.add_enabled_plugins(&mut extensions, &mut manifest);
+        Ok(extensions.catalog)
     }
 
     /// Verifies a package, opens it in memory and compiles what it holds.
@@ -66,7 +77,8 @@ impl Lab {
             limits: settings.limits,
         };
         let package = package::open(bytes, &access)?;
-        let tck = self.compile(&package.contents.files, package::INDEX, Some(&package), options)?;
+        let files = &package.contents.files;
+        let tck = self.compile(files, package::INDEX, Some(package::kit_digest(files)), Some(&package), options)?;
         Ok(Tck { package: Some(Arc::new(package)), ..tck })
     }
 
@@ -110,10 +122,14 @@ impl Lab {
         &self,
         sources: &dyn Sources,
         name: &str,
+        digest: Option<String>,
         package: Option<&Package>,
         options: &LoadOptions,
     ) -> Result<Tck, Error> {
         let mut manifest = compiler::read_manifest(sources, name, &self.settings().limits);
+        if options.exact {
+            manifest.require_exact_checks();
+        }
         let mut extensions = Extensions::clone(&self.built_ins);
         for shipped in manifest.components().to_vec() {
             if let Err(reason) = self.add_shipped(&mut extensions, sources, &shipped, package) {
@@ -133,7 +149,11 @@ impl Lab {
             if is_left_out { Ok(Vec::new()) } else { check(&extensions.list[entry.index].component, written, metadata) }
         };
         match compiler::compile(manifest, sources, &extensions.catalog, &rules, &mut check_keys) {
-            (Some(plan), warnings) => Ok(self.tck(plan, extensions, warnings)),
+            (Some(mut plan), warnings) => {
+                plan.provenance.digest = digest;
+                package.inspect(|package| note_protection(&mut plan, &package.description));
+                Ok(self.tck(plan, extensions, warnings))
+            }
             (None, diagnostics) => Err(Error::Invalid(diagnostics)),
         }
     }
@@ -187,6 +207,15 @@ impl Lab {
     fn tck(&self, plan: Plan, extensions: Extensions, warnings: Vec<Diagnostic>) -> Tck {
         let program = Arc::new(Program { plan, extensions: extensions.list });
         Tck { lab: self.clone(), program, warnings, package: None }
+    }
+}
+
+fn note_protection(plan: &mut Plan, package: &package::Description) {
+    let signer = package.signer.clone();
+    plan.provenance.signer =
+        signer.map(|package::Signer { fingerprint, verified }| plan::Signer { fingerprint, verified });
+    if package.encrypted {
+        plan.tests.iter_mut().for_each(|test| test.source_map.conceal());
     }
 }
 

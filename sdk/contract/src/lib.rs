@@ -2,6 +2,7 @@
 //!
 //! The JSON form of [`Extension`] is part of the WIT package's contract: fields are only ever added, with defaults.
 
+mod check_mode;
 mod extension;
 mod failure;
 pub mod foreign_json;
@@ -11,6 +12,7 @@ mod mock_role;
 pub mod secret_names;
 mod step;
 
+pub use check_mode::CheckMode;
 pub use extension::{Extension, Key, KeyPlace, KeyRole, ReportFormat, Wrapper};
 pub use failure::{Failure, Origin, code};
 pub use limits::Limits;

@@ -43,6 +43,9 @@ const PUBLIC_HEADERS: [&str; 6] = [
     "access-control-request-headers",
 ];
 
+/// The member of an output that holds the headers of a call to a mock. Records mask it as they mask headers.
+pub const INBOUND_HEADERS: &str = "request_headers";
+
 /// Whether text under `name` is a secret, by the name alone.
 pub fn is_secret_name(name: &str) -> bool {
     announces_secret(name, true)

@@ -59,7 +59,7 @@ pub struct InboundCall {
     pub method: String,
     /// Without the run's prefix.
     pub path: String,
-    /// Names are in lower case and secret values are masked.
+    /// Names are in lower case.
     pub headers: Vec<(String, String)>,
     pub query: Vec<(String, String)>,
     /// The JSON that was sent, other text as text, `{}` if empty, null for a method with no body.
@@ -80,6 +80,19 @@ pub struct ExpectedCall {
 pub struct Arrival {
     pub call: InboundCall,
     pub waited_ms: u64,
+}
+
+/// A call from the log of a mock.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LoggedCall {
+    pub call: InboundCall,
+    /// Why it was turned away.
+    pub refused: Option<String>,
+}
+
+/// Every call since the mock was last registered, oldest first.
+pub fn calls(method: &str, path: &str) -> Result<Vec<LoggedCall>> {
+    host::mock_calls(method, path)
 }
 
 /// Registering a method and path again replaces the reply.

@@ -4,12 +4,12 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::Duration;
 
 use serde_json::Value;
-use testlab_contract::{HANDLE_PREFIX, Need, Phase};
+use testlab_contract::{CheckMode, HANDLE_PREFIX, Need, Phase};
 
 use super::{Sealed, World};
 use crate::context::Context;
 use crate::http::{Reply, Request};
-use crate::mocks::{Address, Arrival, ExpectedCall, Route};
+use crate::mocks::{Address, Arrival, ExpectedCall, LoggedCall, Route};
 use crate::operator::Question;
 use crate::trace::{Check, Level};
 use crate::wrapped::StepResult;
@@ -185,6 +185,32 @@ pub fn wait(expected: &ExpectedCall) -> Result<Arrival> {
         world.queued_calls.pop_front()
     })?;
     call.map(|call| Arrival { call, waited_ms: 0 }).ok_or_else(|| timed_out(expected.timeout, "call"))
+}
+
+/// The queued calls that no wait has taken.
+pub fn mock_calls(_method: &str, _path: &str) -> Result<Vec<LoggedCall>> {
+    World::needing(Need::Mocks, |world| {
+        world.queued_calls.iter().map(|call| LoggedCall { call: call.clone(), refused: None }).collect()
+    })
+}
+
+pub fn check_mode() -> CheckMode {
+    World::with(|world| world.check_mode)
+}
+
+pub fn doubt(reason: &str) {
+    World::with(|world| world.doubts.push(reason.to_owned()));
+}
+
+pub fn status_is_checked() -> bool {
+    World::with(|world| world.status_is_checked)
+}
+
+pub fn rounds_are_complete(_parameter: &str) {}
+
+pub fn verify_signature(algorithm: &str, key: &str, message: &[u8], signature: &[u8]) -> Result<bool> {
+    let verify = World::with(|world| world.on_verify.clone()).expect("signatures are scripted with `on_verify`");
+    verify.borrow_mut()(algorithm, &parse(key), message, signature)
 }
 
 pub fn choose(question: &Question) -> Result<usize> {

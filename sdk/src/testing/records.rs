@@ -28,6 +28,7 @@ impl TestHost {
         logs: Vec<(Level, String)>,
         events: Vec<(String, Value)>,
         checks: Vec<Check>,
+        doubts: Vec<String>,
         sealed: Vec<Sealed>,
         /// The URLs that were declared as data planes.
         dataplanes: Vec<String>,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::Serialize;
 use serde_json::Value;
-use testlab_contract::Phase;
+use testlab_contract::{CheckMode, Phase};
 
 use super::{TestHost, World};
 use crate::http::{Reply, Request};
@@ -22,6 +22,21 @@ impl TestHost {
     /// Steps run in `execution` unless this says otherwise.
     pub fn phase(self, phase: Phase) -> Self {
         self.told(|world| world.phase = Some(phase))
+    }
+
+    /// Steps run by loose rules unless this says otherwise.
+    pub fn check_mode(self, mode: CheckMode) -> Self {
+        self.told(|world| world.check_mode = mode)
+    }
+
+    /// Acts as if the test had written a check of the status on each step.
+    pub fn checking_status(self) -> Self {
+        self.told(|world| world.status_is_checked = true)
+    }
+
+    /// Plays [`signatures::verify`](crate::signatures::verify).
+    pub fn on_verify(self, verify: impl FnMut(&str, &Value, &[u8], &[u8]) -> Result<bool> + 'static) -> Self {
+        self.told(|world| world.on_verify = Some(Rc::new(RefCell::new(verify))))
     }
 
     /// Sets a variable, under the name by which the step reads it.

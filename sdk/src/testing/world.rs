@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use serde_json::Value;
-use testlab_contract::{Need, Phase};
+use testlab_contract::{CheckMode, Need, Phase};
 
 use super::binding::Grant;
 use crate::Result;
@@ -32,9 +32,12 @@ type OnRequest = dyn FnMut(&Request) -> Result<Reply>;
 type OnNested = dyn FnMut(&str, u32, Option<Value>) -> Result<Value>;
 type OnHolds = dyn FnMut(&Value, Option<&str>, &str, &Value) -> Result<bool>;
 type OnExtract = dyn FnMut(&Value, &str) -> Result<Value>;
+type OnVerify = dyn FnMut(&str, &Value, &[u8], &[u8]) -> Result<bool>;
 
 #[derive(Default)]
 pub(super) struct World {
+    pub check_mode: CheckMode,
+    pub status_is_checked: bool,
     pub phase: Option<Phase>,
     /// Set while a step runs. Code that a test calls directly may do anything.
     pub grant: Option<Grant>,
@@ -54,6 +57,7 @@ pub(super) struct World {
     pub on_proceed: Closure<dyn FnMut() -> Result<StepResult>>,
     pub on_holds: Closure<OnHolds>,
     pub on_extract: Closure<OnExtract>,
+    pub on_verify: Closure<OnVerify>,
 
     /// The number of calls, and their replies, of the current step.
     pub calls: u32,
@@ -68,6 +72,7 @@ pub(super) struct World {
     pub logs: Vec<(Level, String)>,
     pub events: Vec<(String, Value)>,
     pub checks: Vec<Check>,
+    pub doubts: Vec<String>,
     pub sealed: Vec<Sealed>,
     pub dataplanes: Vec<String>,
     pub relays: Vec<String>,

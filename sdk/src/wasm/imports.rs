@@ -2,19 +2,21 @@
 
 use std::time::Duration;
 
-use testlab_contract::Phase;
+use testlab_contract::{CheckMode, Phase};
 
+use super::additions::testlab::extension1_1_0 as added;
 use super::convert;
 use super::guest::testlab::extension as host;
 use super::guest::wasi::{clocks, random};
 use crate::context::Context;
 use crate::http::{Reply, Request};
-use crate::mocks::{Address, Arrival, ExpectedCall, Responder, Route};
+use crate::mocks::{Address, Arrival, ExpectedCall, LoggedCall, Responder, Route};
 use crate::operator::{Choice, Presentation, Question};
 use crate::trace::{Check, Level};
 use crate::wrapped::StepResult;
 use crate::{Result, Seconds, json};
 
+pub use added::rules::{doubt, rounds_are_complete, status_is_checked};
 pub use host::expressions::text;
 pub use host::state::get as state;
 pub use host::trace::event;
@@ -141,6 +143,25 @@ pub fn wait(expected: &ExpectedCall) -> Result<Arrival> {
         action: expected.action.as_ref().map(json::encode),
     })?;
     Ok(Arrival { call: convert::inbound_call(arrival.call)?, waited_ms: arrival.waited_ms })
+}
+
+pub fn mock_calls(method: &str, path: &str) -> Result<Vec<LoggedCall>> {
+    let lift = |logged: added::mock_calls::LoggedCall| {
+        Ok(LoggedCall { call: convert::inbound_call(logged.call)?, refused: logged.refused })
+    };
+    added::mock_calls::all(method, path)?.into_iter().map(lift).collect()
+}
+
+pub fn check_mode() -> CheckMode {
+    match added::rules::mode() {
+        added::rules::CheckMode::Loose => CheckMode::Loose,
+        added::rules::CheckMode::Exact => CheckMode::Exact,
+        added::rules::CheckMode::Both => CheckMode::Both,
+    }
+}
+
+pub fn verify_signature(algorithm: &str, key: &str, message: &[u8], signature: &[u8]) -> Result<bool> {
+    Ok(added::signatures::verify(algorithm, key, message, signature)?)
 }
 
 pub fn choose(question: &Question) -> Result<usize> {

@@ -29,3 +29,16 @@ pub mod answering {
         export_macro_name: "export_answering",
     });
 }
+
+#[allow(unsafe_code, reason = "the canonical ABI passes pointers")]
+pub mod additions {
+    wit_bindgen::generate!({
+        world: "testlab:extension/additions@1.1.0",
+        path: ["../wit", "../wit/1.1.0"],
+        with: {
+            "testlab:extension/types@1.0.0": crate::wasm::guest::testlab::extension::types,
+            "testlab:extension/mocks@1.0.0": crate::wasm::guest::testlab::extension::mocks,
+        },
+        generate_all,
+    });
+}

@@ -1,6 +1,6 @@
 use testlab_sdk::prelude::*;
 
-const OPERATORS: [&str; 21] = [
+const OPERATORS: [&str; 24] = [
     "not_null",
     "is_null",
     "not_empty",
@@ -22,6 +22,9 @@ const OPERATORS: [&str; 21] = [
     "length_gt",
     "length_lt",
     "between",
+    "is_absent",
+    "unique",
+    "is_type",
 ];
 
 /// Runs one of two lists of steps, by whether its conditions hold.

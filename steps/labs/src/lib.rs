@@ -2,6 +2,7 @@
 
 mod connector_queries;
 mod dynamic_mock;
+mod follow_cursor;
 mod for_each;
 mod now;
 mod retry_on;
@@ -17,6 +18,7 @@ testlab_sdk::export! {
         connector_queries::QueryContractDefinitions,
         connector_queries::QueryPolicies,
         for_each::ForEach,
+        follow_cursor::FollowCursor,
         dynamic_mock::DynamicMock,
         now::Now,
     ],

@@ -1,6 +1,7 @@
 //! The built-in `mock` component: endpoints for a system under test to call, and the waits for those calls.
 
 mod api;
+mod calls;
 mod discovery;
 mod offer;
 mod registry;
@@ -10,6 +11,6 @@ mod wait;
 testlab_sdk::export! {
     name: "mock",
     summary: "Endpoints for the system under test to call, and the waits for those calls.",
-    steps: [api::Api, wait::WaitForCall, wait::WaitForDataplaneCall, registry::Registry, discovery::Discovery],
+    steps: [api::Api, wait::WaitForCall, wait::WaitForDataplaneCall, calls::ListCalls, registry::Registry, discovery::Discovery],
     answers: stand_in::StandIns
 }

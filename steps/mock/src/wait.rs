@@ -3,6 +3,7 @@ use testlab_sdk::mocks::{Arrival, ExpectedCall, Mock};
 use testlab_sdk::operator::Action;
 use testlab_sdk::prelude::*;
 
+use crate::calls::Call;
 use crate::offer;
 
 /// Waits until the system under test calls a mock, and outputs that call.
@@ -31,16 +32,8 @@ pub struct WaitForDataplaneCall {
 
 #[derive(Serialize, JsonSchema)]
 pub struct ReceivedCall {
-    /// The call's method.
-    request_method: String,
-    /// Its path, without the run's prefix.
-    request_path: String,
-    /// Its headers. Names are in lower case, and secret values are masked.
-    request_headers: IndexMap<String, String>,
-    /// Its query. Of a repeated parameter the last value counts.
-    request_query_params: IndexMap<String, String>,
-    /// Its body, as JSON if it parses and else as text.
-    request_body: Value,
+    #[serde(flatten)]
+    call: Call,
     /// How many milliseconds the step waited.
     elapsed_ms: u64,
 }
@@ -49,14 +42,7 @@ impl WaitForCall {
     fn wait(self, offer: Option<Value>) -> Result<ReceivedCall> {
         let Self { mock: Mock { method, path, .. }, timeout_s: timeout, action } = self;
         let Arrival { call, waited_ms } = mocks::wait(&ExpectedCall { method, path, timeout, offer, action })?;
-        Ok(ReceivedCall {
-            request_method: call.method,
-            request_path: call.path,
-            request_headers: call.headers.into_iter().collect(),
-            request_query_params: call.query.into_iter().collect(),
-            request_body: call.body,
-            elapsed_ms: waited_ms,
-        })
+        Ok(ReceivedCall { call: call.into(), elapsed_ms: waited_ms })
     }
 }
 

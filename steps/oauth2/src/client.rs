@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use testlab_sdk::contract::Caution;
 use testlab_sdk::prelude::*;
+use testlab_sdk::rules;
 
 use crate::tokens::Tokens;
 
@@ -57,6 +58,7 @@ impl Client {
             request = request.header("Authorization", format!("Basic {credentials}"));
         }
         let reply = request.form(self.form(grant_type, grant)).send()?;
+        rules::empty_output_for(reply.status)?;
         let members = reply.json().ok().filter(|_| reply.status < 400);
         members.map(Tokens::from_members).transpose()
     }

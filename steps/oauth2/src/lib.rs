@@ -1,6 +1,7 @@
-//! The built-in `security/oauth2/*` steps: one for each grant.
+//! The built-in `security/*` steps: one for each OAuth2 grant, and one that verifies a token.
 
 mod client;
+mod jwt;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -11,8 +12,8 @@ use tokens::Tokens;
 
 testlab_sdk::export! {
     name: "oauth2",
-    summary: "Tokens from an OAuth2 server.",
-    steps: [ClientCredentials, Password, RefreshToken],
+    summary: "Tokens from an OAuth2 server, and their verification.",
+    steps: [ClientCredentials, Password, RefreshToken, jwt::VerifyJwt],
 }
 
 /// Gets a token with the client credentials grant. A refusal passes with no output, so check `status_code`.

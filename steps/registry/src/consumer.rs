@@ -3,6 +3,7 @@
 use testlab_dataspace::dataplane::{DataPlaneChoice, RequestOptions};
 use testlab_sdk::http::Request;
 use testlab_sdk::prelude::*;
+use testlab_sdk::rules;
 
 use crate::criteria::Criteria;
 use crate::registry::{Descriptor, Page, Registry, SHELLS, Shells, descriptor_in, shell_path};
@@ -74,6 +75,7 @@ impl Step for GetShellDescriptor {
     fn run(self) -> Result<Descriptor> {
         let registry = self.partner.registry()?;
         let reply = registry.send(&registry.request("GET", &shell_path(&self.aas_identifier)?))?;
+        rules::empty_output_for(reply.status)?;
         Ok(descriptor_in(&reply).unwrap_or_default().into())
     }
 }
@@ -97,7 +99,7 @@ impl Step for GetShellDescriptors {
 
     fn run(self) -> Result<ShellPage> {
         let registry = self.partner.registry()?;
-        let Page { entries, cursor } = Page::of(&registry.send(&self.paging.apply(registry.request("GET", SHELLS)))?);
+        let Page { entries, cursor } = Page::of(&registry.send(&self.paging.apply(registry.request("GET", SHELLS)))?)?;
         let shell_ids = entries.iter().filter_map(|entry| entry["id"].as_str()).map(str::to_owned).collect();
         let objects = entries.into_iter().filter_map(|mut entry| entry.as_object_mut().map(std::mem::take));
         Ok(ShellPage { shells: Shells { shell_ids, shell_descriptors: objects.collect() }, cursor })
@@ -150,7 +152,7 @@ impl Step for LookupShellsByAssetLink {
         let registry = self.partner.registry()?;
         let request = registry.request("POST", "lookup/shellsByAssetLink").json(&self.criteria.documents());
         let reply = registry.send(&self.paging.apply(request))?;
-        let Page { entries, cursor } = Page::of(&reply);
+        let Page { entries, cursor } = Page::of(&reply)?;
         Ok(Outcome::new(ShellPage { shells: registry.read_shells(&entries)?, cursor }).call(reply.call))
     }
 }

@@ -2,6 +2,7 @@
 
 use testlab_dataspace::Refusal;
 use testlab_sdk::prelude::*;
+use testlab_sdk::rules;
 
 use crate::criteria::Criteria;
 use crate::registry::{Descriptor, Registry, SHELLS, Shells, shell_path};
@@ -123,6 +124,7 @@ impl Step for GetShellDescriptor {
     fn run(self) -> Result<Descriptor> {
         let registry = self.registry.resolve()?;
         let reply = registry.send(&registry.request("GET", &shell_path(&self.aas_identifier)?))?;
+        rules::empty_output_for(reply.status)?;
         match reply.json::<Map<_, _>>() {
             Ok(document) => Ok(document.into()),
             Err(_) if !reply.is_success() => Ok(Descriptor::default()),

@@ -4,6 +4,7 @@ use testlab_dataspace::dataplane::{DataPlane, RequestOptions};
 use testlab_dataspace::{Answer, Refusal, binding, url};
 use testlab_sdk::http::{Reply, Request};
 use testlab_sdk::prelude::*;
+use testlab_sdk::rules;
 
 use crate::criteria::{Criteria, base64url};
 
@@ -55,8 +56,9 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn of(reply: &Reply) -> Self {
-        match reply.json() {
+    pub fn of(reply: &Reply) -> Result<Self> {
+        rules::empty_output_for(reply.status)?;
+        Ok(match reply.json() {
             _ if reply.status != 200 => Self::default(),
             Ok(Value::Array(entries)) => Self { entries, cursor: None },
             Ok(mut page @ Value::Object(_)) => Self {
@@ -64,7 +66,7 @@ impl Page {
                 entries: page["result"].as_array_mut().map(std::mem::take).unwrap_or_default(),
             },
             _ => Self::default(),
-        }
+        })
     }
 }
 
@@ -134,7 +136,7 @@ impl Registry {
             request = request.query("assetIds", &criterion);
         }
         let reply = self.send(&request)?;
-        Ok(Outcome::new(self.read_shells(&Page::of(&reply).entries)?).call(reply.call))
+        Ok(Outcome::new(self.read_shells(&Page::of(&reply)?.entries)?).call(reply.call))
     }
 
     /// Reads the twins whose ids a lookup gave.
@@ -142,7 +144,13 @@ impl Registry {
         let ids = entries.iter().filter_map(Value::as_str).filter(|id| !id.is_empty());
         let mut shells = Shells { shell_ids: ids.map(str::to_owned).collect(), shell_descriptors: Vec::new() };
         for id in &shells.shell_ids {
-            shells.shell_descriptors.extend(self.read_shell(id)?.ok().as_ref().and_then(descriptor_in));
+            let reply = self.read_shell(id)?.ok();
+            if reply.as_ref().is_none_or(|reply| reply.status >= 500) {
+                let answer =
+                    reply.as_ref().map_or("gave no reply".to_owned(), |reply| format!("answered {}", reply.status));
+                rules::unsound(&format!("the registry {answer} for the twin {id}, so `shell_descriptors` lacks it"))?;
+            }
+            shells.shell_descriptors.extend(reply.as_ref().and_then(descriptor_in));
         }
         Ok(shells)
     }

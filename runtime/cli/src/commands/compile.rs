@@ -59,10 +59,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
             .err(&format!("warning: {} also holds readable tests; remove them before sharing it\n", path.display()));
     }
     if args.plain { built.write_plain(&path) } else { built.write(&path) }?;
+    let kit_digest = package::kit_digest(&contents.files);
     if args.json {
-        session::print_json(&terminal, &json!({"path": path.to_string_lossy(), "package": built.description}))?;
+        let mut package = json!(built.description);
+        package["kit_digest"] = kit_digest.into();
+        session::print_json(&terminal, &json!({"path": path.to_string_lossy(), "package": package}))?;
     } else {
-        terminal.out(&format!("Wrote {}\n\n{}", path.display(), inspect::description(&built.description)));
+        terminal.out(&format!(
+            "Wrote {}\n\n{}",
+            path.display(),
+            inspect::description(&built.description, Some(&kit_digest))
+        ));
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -74,7 +74,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn show_envelope(terminal: &Terminal, bytes: &[u8], limits: &Limits, as_json: bool) -> Result<()> {
     match package::describe(bytes, limits).ok().filter(|claims| claims.encrypted) {
         Some(claims) if as_json => session::print_json(terminal, &json!({"package": claims}))?,
-        Some(claims) => terminal.out(&description(&claims)),
+        Some(claims) => terminal.out(&description(&claims, None)),
         None => {}
     }
     Ok(())
@@ -85,7 +85,7 @@ fn examine<'a>(tck: &'a Tck, args: &Args) -> Result<Findings<'a>> {
     let components = findings::components(plan, &package.contents)?;
     let extracted = args.extract.as_ref().map(|folder| package.extract(folder)).transpose()?;
     Ok(Findings {
-        package: &package.description,
+        package: findings::Package { description: &package.description, kit_digest: plan.provenance.digest.as_deref() },
         inspection: findings::tck(plan),
         components,
         variables: args.variables.then(|| findings::variables(plan)),

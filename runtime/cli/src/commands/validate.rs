@@ -18,6 +18,9 @@ pub struct Args {
     /// Make errors of the warnings about the test syntax
     #[arg(long)]
     strict: bool,
+    /// Make errors of the paths and schemas that exact rules refuse
+    #[arg(long)]
+    exact: bool,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
@@ -25,7 +28,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let mut options = LoadOptions::default();
-    (options.strict, options.release) = (args.strict, args.release);
+    (options.strict, options.exact, options.release) = (args.strict, args.exact, args.release);
     let terminal = Terminal::stdio();
     let load = || Ok(session::lab(session::settings()?)?.load_manifest(&args.manifest, &options));
     let loaded = load().unwrap_or_else(|error: anyhow::Error| Err(Error::Refused(format!("{error:#}"))));

@@ -33,7 +33,7 @@ pub enum Language {
 pub fn new_tck(dir: &Path) -> Result<String> {
     let mut project = Project::in_folder(dir)?;
     project.add_template(&TCK);
-    add_editor_schemas(&mut project, "", Lab::new(Settings::default())?.catalog());
+    add_editor_schemas(&mut project, "", Lab::new(Settings::default())?.catalog(), None);
     project.write()?;
     Ok(next_steps("a TCK", dir, &["testlab validate index.yaml", "testlab run index.yaml"]))
 }
@@ -60,15 +60,22 @@ pub fn new_step(dir: &Path, language: Language) -> Result<String> {
         Language::Rust => vendor::add_sdk(&mut project),
         Language::Python | Language::Js => vendor::add_wit(&mut project, ""),
     }
-    add_editor_schemas(&mut project, "tck", lab.catalog());
+    let extension = project.name.clone();
+    add_editor_schemas(&mut project, "tck", lab.catalog(), Some(&extension));
     project.write()?;
     let what = format!("the extension `{}` and a TCK that uses it", project.name);
     Ok(next_steps(&what, dir, &[commands, &["make run"]].concat()))
 }
 
-/// The templates' `yaml-language-server` lines point here, and `testlab schema` refreshes the files.
-fn add_editor_schemas(project: &mut Project, tck: &str, catalog: &Catalog) {
-    for (name, schema) in editor_schemas(catalog) {
+/// The templates' `yaml-language-server` lines point here, and `testlab schema` refreshes the files. Until then
+/// they take any step of an extension that has yet to be built.
+fn add_editor_schemas(project: &mut Project, tck: &str, catalog: &Catalog, unbuilt: Option<&str>) {
+    for (name, mut schema) in editor_schemas(catalog) {
+        if let Some(extension) = unbuilt {
+            let uses = &mut schema["$defs"]["step"]["properties"]["uses"];
+            *uses =
+                serde_json::json!({"anyOf": [uses.take(), {"type": "string", "pattern": format!("^{extension}/")}]});
+        }
         project.add(Path::new(tck).join(".testlab").join(name), format!("{schema:#}\n"));
     }
 }

@@ -13,15 +13,21 @@ const LICENSE: &str = include_str!("../../../../LICENSE");
 
 const VENDOR: &str = "vendor/testlab";
 
+/// Each later version gets 1.0.0 as a dependency, since some tools read only one folder.
 pub fn add_wit(project: &mut Project, parent: &str) {
-    copy(project, &WIT, &Path::new(parent).join("wit"));
+    let wit = Path::new(parent).join("wit");
+    copy(project, &WIT, &wit);
+    for version in WIT.dirs() {
+        let first_version = wit.join(version.path()).join("deps/1.0.0");
+        WIT.files().for_each(|file| project.add(first_version.join(file.path()), file.contents()));
+    }
 }
 
 /// Copies the SDK and the WIT in the layout of this repository, so that the SDK's relative paths still work.
 pub fn add_sdk(project: &mut Project) {
     let vendor = Path::new(VENDOR);
     copy(project, &SDK, &vendor.join("sdk"));
-    add_wit(project, VENDOR);
+    copy(project, &WIT, &vendor.join("wit"));
     project.add(vendor.join("Cargo.toml"), sdk_workspace());
     project.add(vendor.join("LICENSE"), LICENSE);
 }

@@ -110,7 +110,7 @@ impl Faults {
         self.list.take()
     }
 
-    pub(super) fn take_secrets(&self) -> Vec<Node> {
-        self.secrets.take()
+    pub(super) fn secrets(&self) -> Vec<Node> {
+        self.secrets.borrow().clone()
     }
 }

@@ -5,16 +5,19 @@ mod locate;
 mod quote;
 mod render;
 mod secrets;
+mod source_text;
 
 use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::Serialize;
 use testlab_mask::Masker;
 
 pub(crate) use faults::{Faults, Level};
 pub use render::render;
+pub(crate) use source_text::SourceText;
 
 use crate::Rigor;
 use crate::files::File;
@@ -76,13 +79,15 @@ pub(crate) fn collect(files: &[File], rigor: Rigor) -> Vec<Diagnostic> {
     if files.iter().all(|file| file.faults.is_empty()) {
         return Vec::new();
     }
-    let masker = Masker::new();
+    let masker = Arc::new(Masker::new());
     let hidden: Vec<_> = files.iter().map(|file| secrets::find(file, &masker)).collect();
-    let with_faults = files.iter().zip(&hidden).filter(|(file, _)| !file.faults.is_empty());
-    with_faults.flat_map(|(file, hidden)| of_file(file, &Quoter::new(file, hidden, &masker), &masker, rigor)).collect()
+    let with_faults = files.iter().zip(hidden).filter(|(file, _)| !file.faults.is_empty());
+    with_faults
+        .flat_map(|(file, hidden)| of_file(file, &Quoter::new(file, hidden, Arc::clone(&masker)), &masker, rigor))
+        .collect()
 }
 
-fn of_file(file: &File, quoter: &Quoter<'_>, masker: &Masker, rigor: Rigor) -> Vec<Diagnostic> {
+fn of_file(file: &File, quoter: &Quoter, masker: &Masker, rigor: Rigor) -> Vec<Diagnostic> {
     let mut faults = file.faults.take();
     faults.sort_by_key(|fault| fault.span.start);
     // An alias repeats the faults of its anchor.

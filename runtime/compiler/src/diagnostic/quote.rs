@@ -1,6 +1,7 @@
 //! Quotes source lines, with their secrets masked.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use testlab_mask::{MASK, Masker, is_secret_name};
 use testlab_yaml::Span;
@@ -11,19 +12,19 @@ use crate::files::File;
 /// A longer line is generated, not written, and quoting it would help nobody.
 const MAX_LINE_BYTES: usize = 2000;
 
-pub(super) struct Quoter<'a> {
+#[derive(Debug)]
+pub(super) struct Quoter {
     lines: Vec<String>,
     /// In reading order.
-    secrets: &'a [Span],
-    masker: &'a Masker,
+    secrets: Vec<Span>,
+    masker: Arc<Masker>,
 }
 
-impl<'a> Quoter<'a> {
-    pub fn new(file: &File, secrets: &'a [Span], masker: &'a Masker) -> Self {
+impl Quoter {
+    pub fn new(file: &File, secrets: Vec<Span>, masker: Arc<Masker>) -> Self {
         let text = testlab_yaml::decode(&file.bytes).unwrap_or_default();
         // In a file that does not parse there is no telling where a secret is.
-        let is_word = |character: char| character.is_alphanumeric() || matches!(character, '_' | '-');
-        let safe = file.root.is_some() || !text.split(|character| !is_word(character)).any(is_secret_name);
+        let safe = file.root.is_some() || !names_a_secret(&text);
         let text = if safe { text.replace("\r\n", "\n") } else { String::new() };
         Self { lines: text.split_terminator(['\n', '\r']).map(str::to_owned).collect(), secrets, masker }
     }
@@ -57,6 +58,11 @@ impl<'a> Quoter<'a> {
         let highlight = if holds { highlight } else { masked.len() - masked.trim_start().len()..masked.len() };
         Some((masked, highlight))
     }
+}
+
+pub(super) fn names_a_secret(text: &str) -> bool {
+    let is_word = |character: char| character.is_alphanumeric() || matches!(character, '_' | '-');
+    text.split(|character| !is_word(character)).any(is_secret_name)
 }
 
 /// The columns of one line that a span covers; at least one.

@@ -9,7 +9,7 @@ use crate::files::File;
 /// The spans of the file's secrets. Their values are also added to `masker`, to hide them wherever else they appear.
 pub(super) fn find(file: &File, masker: &Masker) -> Vec<Span> {
     let mut finder = Finder { masker, spans: Vec::new() };
-    for secret in file.faults.take_secrets() {
+    for secret in file.faults.secrets() {
         finder.hide(&secret, Source::Declared);
     }
     if let Some(root) = &file.root {

@@ -7,7 +7,7 @@ use testlab_language::{CHECK_USES, operator_names};
 use crate::Catalog;
 use crate::catalog::Vocabulary;
 use crate::manifest::header::SYNTAX;
-use crate::manifest::{AUTH_TYPES, SERVICE_TYPES, SOURCES, VERBS};
+use crate::manifest::{AUTH_TYPES, CHECK_MODES, SERVICE_TYPES, SOURCES, VERBS};
 use crate::shape::{DOCUMENT_ID, EXTENSION_NAME, Pattern, STEP_ID, TEST_FILE};
 use crate::steps::{DIRECTIONS, VIAS};
 
@@ -44,6 +44,7 @@ fn manifest(vocabulary: &Vocabulary<'_>) -> Value {
     let mut properties = header("tck", closed(&["name"], metadata));
     properties["extensions"] = list(extension);
     properties["components"] = list(closed(&["id", "source"], component));
+    properties["checks"] = words(&CHECK_MODES);
     properties["env"] = environment();
     properties["preconditions"] = steps();
     properties["tests"] = list(json!({"anyOf": [named(&TEST_FILE), entry]}));
@@ -113,8 +114,7 @@ fn step(vocabulary: &Vocabulary<'_>) -> Value {
     let returned = closed(&["type"], json!({"type": text(), "class": text(), "hidden": flag()}));
     let mark = json!({"label": text(), "description": text(), "direction": words(&DIRECTIONS), "via": words(&VIAS)});
     let properties = json!({
-        // A TCK's own components add steps, so the known ones are offered but not enforced.
-        "uses": {"anyOf": [{"enum": ids}, text()]},
+        "uses": {"enum": ids},
         "id": named(&STEP_ID), "name": text(), "with": {"type": "object"},
         "returns": {"type": "object", "additionalProperties": returned},
         "validate": list(check(vocabulary)), "if": text(), "checkpoint": {"anyOf": [flag(), closed(&[], mark)]},
@@ -168,7 +168,7 @@ fn check(vocabulary: &Vocabulary<'_>) -> Value {
         operator_names().flat_map(|operator| ["assert", "field"].map(|kind| format!("validate/{kind}/{operator}")));
     let uses: Vec<String> = CHECK_USES.map(str::to_owned).into_iter().chain(with_operator).collect();
     let with = json!({
-        "input": text(), "path": text(), "operator": {"enum": operator_names().collect::<Vec<_>>()},
+        "input": text(), "path": text(), "each": or_reference(&flag()), "operator": {"enum": operator_names().collect::<Vec<_>>()},
         "severity": {"type": "string", "examples": ["hard", "soft"]}, "value": {}, "min": {}, "max": {}, "schema": {},
     });
     let properties = json!({"uses": {"enum": uses}, "name": text(), "with": open(&["input"], with)});

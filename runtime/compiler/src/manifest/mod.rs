@@ -6,12 +6,13 @@ pub(crate) mod header;
 mod services;
 mod variables;
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde_json::Value;
-use testlab_contract::Limits;
+use testlab_contract::{CheckMode, Limits};
 use testlab_language::has_references;
 use testlab_settings::Requirement;
 use testlab_yaml::{Node, Span};
@@ -27,10 +28,12 @@ use crate::plan::{Component, Metadata, Service, Variable};
 use crate::shape::{DOCUMENT_ID, EXTENSION_NAME, Fields, TEST_FILE};
 
 #[rustfmt::skip]
-pub(crate) const MANIFEST_KEYS: [&str; 13] = [
+pub(crate) const MANIFEST_KEYS: [&str; 14] = [
     "kind", "syntax", "testlab", "id", "namespace", "metadata", "extensions", "components", "dataspace",
-    "infrastructure", "env", "preconditions", "tests",
+    "infrastructure", "env", "preconditions", "tests", "checks",
 ];
+
+pub(crate) const CHECK_MODES: [(&str, CheckMode); 2] = [("exact", CheckMode::Exact), ("loose", CheckMode::Loose)];
 
 /// A manifest that has been read, with its faults so far. [`compile`](crate::compile) reports them.
 #[derive(Debug)]
@@ -74,6 +77,9 @@ pub(crate) struct Model {
     /// The templates that hold references, by their names in the store.
     pub referring: HashSet<String>,
     pub tests: Option<Vec<TestEntry>>,
+    pub checks: CheckMode,
+    /// The slips in each template that a check has used as a schema, by its name in the store.
+    pub schema_faults: RefCell<HashMap<String, Vec<String>>>,
     /// There is no manifest, so any variable may exist.
     pub is_absent: bool,
 }
@@ -120,6 +126,13 @@ impl Manifest {
         self.model.extensions.keys().map(String::as_str)
     }
 
+    /// Adds the exact rules to those that the TCK chose.
+    pub fn require_exact_checks(&mut self) {
+        if self.model.checks == CheckMode::Loose {
+            self.model.checks = CheckMode::Both;
+        }
+    }
+
     /// Records, as an error at its entry, why a component or plugin cannot be used.
     pub fn refuse(&mut self, source: &Source, message: &str) {
         let (what, name, span) = match source {
@@ -154,6 +167,7 @@ fn read(fields: &Fields<'_>, budget: &Budget) -> Model {
         metadata,
         requirements: header::read_requirements(fields),
         extensions: read_extensions(fields),
+        checks: fields.choice("checks", &CHECK_MODES).unwrap_or_default(),
         tests: fields
             .get("tests")
             .map(|_| fields.list("tests").iter().filter_map(|entry| test_entry(entry, fields)).collect()),

@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use testlab_contract::{Limits, ServiceClass};
+use testlab_language::bind;
 use testlab_settings::Side;
 
 /// A manifest variable.
@@ -82,6 +83,20 @@ impl VariableType {
             (Value::String(text), Self::Object | Self::Array) => Ok(self.parse(text, limits)?.to_value()),
             _ => Ok(value),
         }
+    }
+
+    /// By exact rules a number or a boolean must be one, or be text that spells one. The error is as for `convert`.
+    pub fn convert_exactly(self, value: Value) -> Result<Value, String> {
+        let example = match self {
+            Self::Integer => "42",
+            Self::Number => "2.5",
+            Self::Boolean => "`true` or `false`",
+            Self::String | Self::Object | Self::Array => return Ok(value),
+        };
+        let value = value.as_str().map(|text| text.trim().into()).unwrap_or(value);
+        let bound = bind(&json!({"properties": {"value": {"type": self.as_str()}}}), json!({"value": value}));
+        let refusal = |_| format!("is declared `{}`, and its value is none; write it as in {example}", self.as_str());
+        bound.map(|mut bound| bound["value"].take()).map_err(refusal)
     }
 
     pub(crate) fn parse(self, text: &str, limits: &Limits) -> Result<testlab_yaml::Node, String> {

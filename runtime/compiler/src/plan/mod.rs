@@ -8,13 +8,14 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
-use testlab_contract::{Need, Phase};
-use testlab_outline::{CheckpointEntry, Keys, TestInfo};
+use testlab_contract::{CheckMode, Need, Phase};
+use testlab_outline::{CheckpointEntry, Keys, Provenance, TestInfo};
 use testlab_settings::Requirements;
 
 pub use environment::{Asset, Service, Variable, VariableSource, VariableType};
 pub use source_map::SourceMap;
 pub use step::{Action, Check, NestedSteps, Return, Step, Wrapping};
+pub use testlab_outline::Signer;
 pub use testlab_yaml::{Position, Span};
 
 use crate::Entry;
@@ -39,6 +40,9 @@ pub struct Plan {
     pub files: Vec<String>,
     /// The extension keys in use whose contracts give them the role `criteria`.
     pub criteria_keys: Vec<String>,
+    pub checks: CheckMode,
+    /// Set by whoever read the files, since the compiler reads only those that the TCK uses.
+    pub provenance: Provenance,
 }
 
 #[derive(Clone, Debug, Default)]

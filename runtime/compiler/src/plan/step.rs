@@ -97,6 +97,16 @@ impl Step {
         self.action.as_deref().ok().map(Action::contract)
     }
 
+    /// The checks written on it and on the steps nested in it.
+    pub fn check_count(&self) -> usize {
+        self.checks.len() + self.nested.iter().flat_map(|list| &list.steps).map(Step::check_count).sum::<usize>()
+    }
+
+    /// Whether a component that is not built in takes part. Such a one may make checks of its own.
+    pub fn may_add_checks(&self) -> bool {
+        self.extensions().any(|extension| !extension.is_built_in())
+    }
+
     /// Adds what the plan knows to the description that events carry.
     pub fn describe(&self, place: StepRef) -> StepRef {
         let has_secret_outputs = self.contract().is_some_and(|contract| !contract.secret_outputs.is_empty());

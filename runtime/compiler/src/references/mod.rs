@@ -2,12 +2,12 @@
 
 mod names;
 
-use serde_json::Value;
 use testlab_language::{HandlePlace, Reference, references, whole_reference};
 use testlab_settings::BindingId;
 use testlab_yaml::{Kind, Node, Span};
 
 pub(crate) use names::{Finding, Names, RUN_NAMES, StepNames};
+pub(crate) use testlab_language::references_in;
 
 /// A reference, and where it stands in the value that was searched.
 pub(crate) struct Found<'n> {
@@ -43,16 +43,6 @@ fn search<'n>(node: &'n Node, place: HandlePlace, is_tolerated: bool, visit: &mu
             map.values().for_each(|entry| search(&entry.value, place, is_tolerated, visit));
         }
         _ => {}
-    }
-}
-
-/// The references in a value that has no positions.
-pub(crate) fn references_in(value: &Value) -> Vec<Reference<'_>> {
-    match value {
-        Value::String(text) => references(text).collect(),
-        Value::Array(items) => items.iter().flat_map(references_in).collect(),
-        Value::Object(members) => members.values().flat_map(references_in).collect(),
-        _ => Vec::new(),
     }
 }
 

@@ -31,6 +31,8 @@ pub(crate) struct Names<'a> {
     pub model: &'a Model,
     /// `None` in the manifest, whose values may be read in any test and scope.
     pub steps: Option<&'a StepNames<'a>>,
+    /// `preconditions.STEP.NAME`, for each return of a precondition; `None` in the manifest.
+    pub preconditions: Option<&'a BTreeSet<String>>,
     /// The steps that have run before this place; `None` where the order is not fixed.
     pub earlier: Option<&'a StepNames<'a>>,
     pub in_loop: bool,
@@ -48,7 +50,7 @@ enum Verdict {
 
 impl<'a> Names<'a> {
     pub fn outside_tests(model: &'a Model) -> Self {
-        Self { model, steps: None, earlier: None, in_loop: false, answering: None }
+        Self { model, steps: None, preconditions: None, earlier: None, in_loop: false, answering: None }
     }
 
     pub fn judge(&self, found: &Found<'_>, faults: &Faults) -> Option<Finding> {
@@ -92,6 +94,10 @@ impl<'a> Names<'a> {
                 )
             }
             "execution" if matches!(second, "id" | "resource_prefix") => without_path(Verdict::Fine, written, path),
+            "preconditions" => known(
+                self.preconditions.is_none_or(|names| names.contains(written)),
+                "name a step of the manifest's `preconditions`, and one of its `returns`",
+            ),
             "setup" | "execution" | "teardown" | "each" | "*" if self.steps.is_none() => Verdict::Fine,
             "setup" | "execution" | "teardown" => self.of_step(written, path, faults),
             "each" => {
@@ -99,7 +105,7 @@ impl<'a> Names<'a> {
                 without_path(
                     known(is_known, "only the steps of a loop have `each.item` and `each.index`"),
                     written,
-                    path,
+                    if second == "item" { "" } else { path },
                 )
             }
             "*" => known(
@@ -200,6 +206,7 @@ impl<'a> Names<'a> {
             .chain(model.metadata.fields.keys().map(under("metadata")))
             .chain(std::iter::once_with(binding_variable_names).flatten())
             .chain(of_steps)
+            .chain(self.preconditions.into_iter().flatten().cloned())
             .chain(of_request)
             .chain(fixed)
     }

@@ -1,8 +1,8 @@
 //! `validate` and `returns`.
 
 use serde_json::{Map, Value};
-use testlab_contract::{KeyPlace, Phase};
-use testlab_language::{CheckFault, OutputFields, check_faults, path_root, severity_fault};
+use testlab_contract::{CheckMode, KeyPlace, Phase};
+use testlab_language::{CheckFault, OutputFields, check_faults, is_schema_check, path_root, severity_fault};
 
 use super::planner::{Place, Planner};
 use super::written::{Written, WrittenCheck};
@@ -34,11 +34,20 @@ impl Planner<'_> {
                 _ => check.fields.value_span("uses"),
             };
             let level = match fault.warning {
+                true if self.context.model.checks == CheckMode::Exact => continue,
                 true => Level::Warning,
                 false if is_severity(&fault) => Level::Rule,
                 false => place.level(),
             };
             self.faults.add(level, span, fault.message);
+        }
+        if let Some(written) = &check.with {
+            for key in ["input", "path"] {
+                with[key].as_str().inspect(|path| self.check_path(path, key == "path", written.value_span(key)));
+            }
+            if check.uses.is_some_and(is_schema_check) {
+                self.check_schema(&with["schema"], written.key_span("schema"));
+            }
         }
         for entry in check.with.iter().flat_map(|with| with.map.values()) {
             // The checks of a top-level step may read its outputs by their bare names.
@@ -61,6 +70,7 @@ impl Planner<'_> {
                 self.faults.add(place.level(), entry.span, format!("`{uses}` has no output `{}`{remedy}", entry.name));
             }
         }
+        step.returns.iter().for_each(|entry| self.check_path(entry.name, false, entry.span));
         step.returns.iter().map(|entry| Return { name: entry.name.to_owned(), hidden: entry.hidden }).collect()
     }
 }

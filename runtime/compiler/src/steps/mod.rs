@@ -1,5 +1,6 @@
 //! From written steps to planned ones, in two passes: their shape, then their meaning.
 
+mod accidents;
 mod checkpoints;
 mod checks;
 mod conditions;

@@ -61,6 +61,7 @@ pub(super) struct Planner<'a> {
     pub test: &'a Test,
     pub faults: &'a Faults,
     pub key_uses: &'a mut KeyUses,
+    preconditions: &'a BTreeSet<String>,
     all: StepNames<'a>,
     pub earlier: StepNames<'a>,
     /// The names under the `returns` of earlier built-in steps. No other step stores under a bare name.
@@ -75,6 +76,7 @@ pub(crate) fn plan_phases<'a>(
     test: &'a Test,
     path: &str,
     context: Context<'a>,
+    preconditions: &'a BTreeSet<String>,
     key_uses: &'a mut KeyUses,
     faults: &'a Faults,
 ) -> PlannedPhases {
@@ -84,8 +86,18 @@ pub(crate) fn plan_phases<'a>(
     }
     let (earlier, earlier_returns, checkpoints) = Default::default();
     let source_map = SourceMap::of_file(path);
-    let mut planner =
-        Planner { context, test, faults, key_uses, all, earlier, earlier_returns, checkpoints, source_map };
+    let mut planner = Planner {
+        context,
+        test,
+        faults,
+        key_uses,
+        preconditions,
+        all,
+        earlier,
+        earlier_returns,
+        checkpoints,
+        source_map,
+    };
     let steps = std::array::from_fn(|index| {
         let phase = Phase::ALL[index];
         let place =
@@ -106,6 +118,7 @@ impl<'a> Planner<'a> {
         Names {
             model: self.context.model,
             steps: Some(&self.all),
+            preconditions: Some(self.preconditions),
             earlier: (!place.is_repeated).then_some(&self.earlier),
             in_loop: place.in_loop,
             answering: place.answering,

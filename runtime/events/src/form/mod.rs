@@ -9,10 +9,10 @@ mod run;
 mod step;
 
 pub use self::json::{Defer, Json, Object};
-pub use self::run::run_result;
+pub use self::run::{identity, run_result};
 #[doc(inline)]
 pub use crate::form_object as object;
-use crate::{Entry, Verdict};
+use crate::{Entry, Record, Verdict};
 
 pub struct Form<'a> {
     pub kind: Kind,
@@ -49,6 +49,15 @@ pub enum Kind {
 }
 
 impl<'a> Form<'a> {
+    /// The form of its entry, with the run's identity if that is the run's start.
+    pub fn of_record(record: &'a Record) -> Self {
+        let form = Self::of(&record.entry);
+        match &record.identity {
+            Some(identity) => Self { data: form.data.followed_by(run::identity(identity)), ..form },
+            None => form,
+        }
+    }
+
     pub fn of(entry: &'a Entry) -> Self {
         let (at, (kind, data)) = match entry {
             Entry::RunStarted(info) => (None, (Kind::RunStarted, run::run_started(info))),

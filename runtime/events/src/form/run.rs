@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::step::location;
 use super::{Defer, Json, Kind, Object, object};
 use crate::{
-    Changes, CheckpointUpdate, Control, RunInfo, RunResult, TEST_CANCELLED, TestInfo, TestResult, Verdict,
-    inherited_keys,
+    Changes, CheckpointUpdate, Control, Identity, RunInfo, RunResult, StepRef, TEST_CANCELLED, TestInfo, TestResult,
+    Verdict, inherited_keys,
 };
 
 pub(super) fn run_started(run: &RunInfo) -> Object<'_> {
@@ -24,6 +25,16 @@ pub(super) fn run_started(run: &RunInfo) -> Object<'_> {
     ]
 }
 
+pub fn identity(identity: &Identity) -> Object<'_> {
+    object![
+        "tck": object!["digest": identity.tck.digest.as_ref(), "signer": Json::of(&identity.tck.signer)],
+        "player": object!["version": &identity.player_version],
+        "checks": identity.checks.as_str(),
+        "inputs": Object::from_iter(&identity.inputs),
+        "bindings": Object::from_iter(&identity.bindings),
+    ]
+}
+
 /// The data of a run's last event.
 pub fn run_result(result: &RunResult) -> Object<'_> {
     object![
@@ -32,6 +43,8 @@ pub fn run_result(result: &RunResult) -> Object<'_> {
         "partial": result.run.partial.then_some(true),
         "refused": result.refused.then_some(true),
         "errors": result.error.as_ref().map(|message| errors("RUN_FAILED", message)),
+        "caveats": Json::of(&result.caveats),
+        "criteria": (!result.criteria.is_empty()).then(|| Json::of(&result.criteria)),
         "tck_name": &result.run.tck_name,
         "started_at": result.span.started_at,
         "finished_at": result.span.finished_at,
@@ -69,6 +82,7 @@ pub(super) fn test_result(result: &TestResult) -> Object<'_> {
         "failed": result.assertions.failed(),
         "status": result.verdict.as_str(),
         "errors": cancelled.then(|| errors(TEST_CANCELLED, "the run was stopped before the test ended")),
+        "not_run": (!result.not_run.is_empty()).then(|| Json::list(result.not_run.iter().map(|step| not_run(step)))),
         "index": result.test.index,
         "name": &result.test.name,
         "dataspace_version": result.test.dataspace_version.as_ref(),
@@ -76,6 +90,19 @@ pub(super) fn test_result(result: &TestResult) -> Object<'_> {
         "finished_at": result.span.finished_at,
         "duration_s": result.span.seconds(),
         "steps": Json::Deferred(&result.steps),
+    ]
+}
+
+fn not_run(step: &StepRef) -> Object<'_> {
+    object![
+        "id": step.id.as_ref(),
+        "label": &step.label,
+        "name": step.name.as_ref(),
+        "uses": &step.uses,
+        "phase": step.phase.as_str(),
+        "index": step.index,
+        "checks": step.declared_checks,
+        "source": location(&step.source),
     ]
 }
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 use testlab_contract::Failure;
 
 use super::{Defer, Json, Kind, Object, calls, object};
-use crate::{Activity, Check, Component, Severity, StepContext, StepRef, StepResult, inherited_keys};
+use crate::{Activity, Check, Component, Location, Severity, StepContext, StepRef, StepResult, inherited_keys};
 
 pub(super) fn context(at: &StepContext) -> Object<'_> {
     let step = &at.step;
@@ -33,6 +33,7 @@ pub(super) fn started<'a>(step: &'a StepRef, inputs: Option<&'a Value>) -> Objec
         "label": &step.label,
         "name": step.name.as_ref(),
         "inputs": inputs,
+        "written_at": location(&step.source),
     ]
 }
 
@@ -71,12 +72,16 @@ pub(super) fn activity(activity: &Activity) -> (Kind, Object<'_>) {
 
 pub(super) fn result(result: &StepResult) -> Object<'_> {
     let step = &result.step;
+    let doubts = result.doubts.iter().map(|doubt| object!["reason": &doubt.reason, "source": location(&doubt.source)]);
     object![
         "duration_ms": result.span.milliseconds(),
         "validations": Json::Deferred(&result.checks),
         "errors": result.failure.as_ref().map(errors),
         "inputs": result.inputs.as_ref(),
         "outputs": result.output.as_ref(),
+        "failed_at": location(&result.failed_at),
+        "left_incomplete": (!result.left_incomplete.is_empty()).then(|| Json::list(&result.left_incomplete)),
+        "doubts": (!result.doubts.is_empty()).then(|| Json::list(doubts)),
         "keys": keys(step),
         "call": result.call.as_ref().map(|call| Json::Deferred(call)),
         "exchanges": Json::Deferred(&result.exchanges),
@@ -121,10 +126,19 @@ fn validation(check: &Check) -> Object<'_> {
         "severity": severity,
         "step": (!path.is_empty()).then(|| Json::list(path)),
         "errors": (!check.passed).then(|| Json::list([error()])),
+        "written_at": location(&check.source),
+        "doubt": check.doubt.as_ref(),
+        "loop_round": check.round.as_ref().map(|round| object!["index": round.index, "item": &*round.item]),
+        "judged_call": check.call.map(|call| object!["position": &step.position, "attempt": call.attempt, "index": call.index]),
+        "judged_reply": check.reply.as_ref().map(|reply| object!["status_code": reply.status_code, "body": &*reply.body]),
         "keys": Object::from_iter(inherited_keys([&check.keys, &step.keys, &step.test.keys])),
         "step_keys": keys(step),
         "message": &check.message,
     ]
+}
+
+pub(super) fn location(location: &Option<Location>) -> Option<Object<'_>> {
+    location.as_ref().map(|location| object!["file": &*location.file, "line": location.line])
 }
 
 fn keys(step: &StepRef) -> Object<'_> {

@@ -10,13 +10,14 @@ use testlab_contract::{Failure, Phase};
 use testlab_mask::Masker;
 
 use super::Draft;
+use super::caveats::Caveats;
 use super::checkpoints::Checkpoints;
 use super::masking::Masking;
 use super::outlet::Outlet;
 use super::steps::{OpenStep, OpenSteps};
 use crate::{
-    Activity, AssertionSummary, Control, Entry, Event, RunEnd, RunInfo, RunResult, Span, StepContext, StepOutcome,
-    StepRef, StepResult, TEST_CANCELLED, TestEnd, TestInfo, TestResult, Verdict,
+    Activity, AssertionSummary, CaveatKind, Control, Criterion, Entry, Event, Remark, RunEnd, RunInfo, RunResult, Span,
+    StepContext, StepOutcome, StepRef, StepResult, TEST_CANCELLED, TestEnd, TestInfo, TestResult, Verdict,
 };
 
 pub struct Journal {
@@ -31,6 +32,8 @@ pub struct Journal {
     open_tests: BTreeMap<usize, TestResult>,
     finished_tests: BTreeMap<usize, Arc<TestResult>>,
     occurrences: HashMap<Discriminant<Control>, u32>,
+    caveats: Caveats,
+    criteria: Vec<Criterion>,
     result: Option<Arc<RunResult>>,
 }
 
@@ -48,12 +51,38 @@ impl Journal {
             open_tests: BTreeMap::new(),
             finished_tests: BTreeMap::new(),
             occurrences: HashMap::new(),
+            caveats: Caveats::default(),
+            criteria: Vec::new(),
             result: None,
         }
     }
 
     pub fn result(&self) -> Option<Arc<RunResult>> {
         self.result.clone()
+    }
+
+    pub fn attempt(&mut self, step: &StepRef) -> u32 {
+        self.steps.get(step).map_or(1, |open| open.attempt)
+    }
+
+    pub fn note(&mut self, remark: Remark) {
+        match remark {
+            Remark::Identity(identity) => self.outlet.identity = Some(identity),
+            Remark::Step { step, doubts, failed_at, left_incomplete } => {
+                if let Some(open) = self.steps.get(&step) {
+                    (open.doubts, open.failed_at, open.left_incomplete) = (doubts, failed_at, left_incomplete);
+                }
+            }
+            Remark::NotRun { test, mut steps } => {
+                steps.iter_mut().for_each(|step| self.masking.step(step));
+                self.open_tests.entry(test).and_modify(|test| test.not_run.extend(steps));
+            }
+            Remark::Caveat(kind, mut name) => {
+                self.masking.id(&mut name);
+                self.caveats.add(kind, Some(name));
+            }
+            Remark::Criteria(criteria) => self.criteria = criteria,
+        }
     }
 
     pub fn take(&mut self, event: Event) {
@@ -96,7 +125,8 @@ impl Journal {
         self.masking.test(&mut test);
         self.send(Some(test.index), Entry::TestStarted(Arc::clone(&test)));
         let (span, assertions) = (self.since(self.now), AssertionSummary::default());
-        let result = TestResult { test, verdict: Verdict::Cancelled, span, steps: Vec::new(), assertions };
+        let result =
+            TestResult { test, verdict: Verdict::Cancelled, span, steps: Vec::new(), assertions, not_run: Vec::new() };
         self.open_tests.insert(result.test.index, result);
     }
 
@@ -128,6 +158,9 @@ impl Journal {
     fn release(&mut self, drafts: Vec<Draft>) {
         for mut draft in drafts {
             if let Entry::Activity { at, activity } = &mut draft.entry {
+                if self.masking.hides_origin(activity) {
+                    self.caveats.add(CaveatKind::HiddenOrigin, Some(at.step.label.clone()));
+                }
                 self.masking.activity(activity);
                 if let Activity::Call(call) = activity {
                     self.steps.note_call(&at.step, call);
@@ -176,12 +209,18 @@ impl Journal {
                 _ => AssertionSummary::of(&at.step, &outcome.checks),
             },
             checks: outcome.checks,
+            failed_at: outcome.failure.as_ref().and(open.failed_at.or_else(|| at.step.source.clone())),
             failure: outcome.failure,
+            doubts: open.doubts,
+            left_incomplete: open.left_incomplete,
         };
         self.masking.value(&mut result.inputs);
         self.masking.value(&mut result.output);
         result.checks.iter_mut().for_each(|check| self.masking.check(check));
         result.failure.iter_mut().for_each(|failure| self.masking.failure(failure));
+        self.masking.location(&mut result.failed_at);
+        result.left_incomplete.iter_mut().for_each(|id| self.masking.text(id));
+        result.doubts.iter_mut().for_each(|doubt| self.masking.doubt(doubt));
         result
     }
 
@@ -209,6 +248,7 @@ impl Journal {
 
     fn control(&mut self, mut control: Control) {
         match control {
+            Control::Paused => self.caveats.add(CaveatKind::Paused, None),
             Control::Resumed => self.steps.count_pause(),
             Control::Cancelling => self.checkpoints.cancelling = true,
             _ => self.masking.control(&mut control),
@@ -236,7 +276,11 @@ impl Journal {
         let (verdict, mut error) = end.judge(&self.run, &tests);
         error.iter_mut().for_each(|error| self.masking.text(error));
         let (run, span) = (Arc::clone(&self.run), self.since(self.started_at));
-        self.result = Some(self.outlet.finish_run(self.now, RunResult { run, verdict, span, tests, error, refused }));
+        let (identity, mut criteria) = (self.outlet.identity.clone(), std::mem::take(&mut self.criteria));
+        criteria.iter_mut().for_each(|criterion| self.masking.criterion(criterion));
+        let caveats = std::mem::take(&mut self.caveats).conclude(&tests, &criteria);
+        let result = RunResult { run, verdict, span, tests, error, refused, identity, caveats, criteria };
+        self.result = Some(self.outlet.finish_run(self.now, result));
     }
 
     fn context(&mut self, step: &Arc<StepRef>) -> StepContext {

@@ -9,13 +9,16 @@ use std::sync::Arc;
 use serde_json::Value;
 use testlab_contract::Failure;
 use testlab_language::Shared;
-use testlab_mask::{MASK, Masker};
+use testlab_mask::{MASK, Masker, truncate};
 
 use super::cut;
 use crate::{
-    Activity, Changes, Check, Choice, Control, Endpoint, Exchange, Fields, InboundCall, Keys, RunInfo, StepRef,
-    TestInfo,
+    Activity, Changes, Check, Choice, Control, Criterion, Doubt, Endpoint, Exchange, Fields, InboundCall, Keys,
+    Location, RunInfo, StepRef, TestInfo,
 };
+
+/// How much a check keeps of the reply that it judged, and of its loop's item.
+const GLIMPSE_CHARS: usize = 300;
 
 pub struct Masking {
     masker: Arc<Masker>,
@@ -183,6 +186,40 @@ impl Masking {
         self.keys(&mut check.keys);
         self.operand(&mut check.expected, check.secret);
         self.operand(&mut check.actual, check.secret);
+        check.doubt.iter_mut().for_each(|doubt| self.text(doubt));
+        self.location(&mut check.source);
+        check.round.iter_mut().for_each(|round| self.glimpse(&mut round.item));
+        check.reply.iter_mut().for_each(|reply| self.glimpse(&mut reply.body));
+    }
+
+    /// Masks a value, and turns a long one into the start of its text.
+    fn glimpse(&self, value: &mut Shared) {
+        self.operand(value, false);
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        if let Cow::Owned(start) = truncate(&text, GLIMPSE_CHARS) {
+            *value = Value::from(start).into();
+        }
+    }
+
+    pub fn doubt(&self, doubt: &mut Doubt) {
+        self.text(&mut doubt.reason);
+        self.location(&mut doubt.source);
+    }
+
+    pub fn location(&self, location: &mut Option<Location>) {
+        location.iter_mut().flat_map(|location| &mut location.quote).for_each(|quote| self.text(quote));
+    }
+
+    pub fn criterion(&self, criterion: &mut Criterion) {
+        self.text(&mut criterion.id);
+        criterion.reasons.iter_mut().for_each(|reason| self.id(reason));
+    }
+
+    /// Whether the record of this call will not say where it went.
+    pub fn hides_origin(&self, activity: &Activity) -> bool {
+        let Activity::Call(call) = activity else { return false };
+        let origin = |url: &str| url::Url::parse(url).ok().map(|url| url.origin().ascii_serialization());
+        matches!(self.masker.url(&call.request.url), Cow::Owned(masked) if origin(&masked) != origin(&call.request.url))
     }
 
     fn operand(&self, operand: &mut Shared, secret: bool) {
@@ -217,7 +254,7 @@ impl Masking {
         replace(text, |text| self.masker.text(text));
     }
 
-    fn id(&self, id: &mut String) {
+    pub fn id(&self, id: &mut String) {
         replace(id, |id| self.masker.operator_text(id));
     }
 

@@ -3,6 +3,7 @@
 //! An event passes through `journal` (what it means for open steps, tests and `checkpoints`), `masking` and `outlet`
 //! (order, sequence and listeners).
 
+mod caveats;
 mod checkpoints;
 mod cut;
 mod journal;
@@ -20,7 +21,7 @@ pub use cut::{BODY_CHARS, cut};
 
 use self::journal::Journal;
 use self::outlet::Outlet;
-use crate::{Entry, Event, Listener, RunResult};
+use crate::{Entry, Event, Listener, Remark, RunResult, StepRef};
 
 /// The one way from the player to the listeners. Clones share one run, and any thread may emit.
 ///
@@ -42,6 +43,15 @@ impl Recorder {
 
     pub fn emit(&self, event: Event) {
         self.journal.lock().take(event);
+    }
+
+    pub fn remark(&self, remark: Remark) {
+        self.journal.lock().note(remark);
+    }
+
+    /// How often a step that is under way has started, as its records say.
+    pub fn attempt(&self, step: &StepRef) -> u32 {
+        self.journal.lock().attempt(step)
     }
 
     /// The first error of any listener. The run has then failed, and should stop.

@@ -6,9 +6,10 @@ use std::sync::{Arc, OnceLock};
 use jiff::Timestamp;
 
 use super::Draft;
-use crate::{Activity, Entry, Listener, Record, RunResult, Verdict};
+use crate::{Activity, Entry, Identity, Listener, Record, RunResult, Verdict};
 
 pub struct Outlet {
+    pub identity: Option<Arc<Identity>>,
     listeners: Vec<Box<dyn Listener>>,
     failure: Arc<OnceLock<String>>,
     sequence: u64,
@@ -27,7 +28,7 @@ struct Backlog {
 
 impl Outlet {
     pub fn new(listeners: Vec<Box<dyn Listener>>, failure: Arc<OnceLock<String>>) -> Self {
-        Self { listeners, failure, sequence: 0, cause: None, turn: 0, later_tests: BTreeMap::new() }
+        Self { identity: None, listeners, failure, sequence: 0, cause: None, turn: 0, later_tests: BTreeMap::new() }
     }
 
     pub fn wants_details(&self) -> bool {
@@ -39,7 +40,8 @@ impl Outlet {
             return self.publish(draft, false);
         };
         if let Entry::Activity { activity: Activity::Waiting { .. } | Activity::Selecting { .. }, .. } = draft.entry {
-            let record = Record { sequence: None, time: draft.time, delayed: false, entry: draft.entry.clone() };
+            let record =
+                Record { sequence: None, time: draft.time, delayed: false, entry: draft.entry.clone(), identity: None };
             self.listeners.iter_mut().for_each(|listener| listener.preview(&record));
         }
         self.later_tests.entry(test).or_default().drafts.push(draft);
@@ -70,7 +72,7 @@ impl Outlet {
         for listener in &mut self.listeners {
             fail_with(&self.failure, &mut result);
             let entry = Entry::RunFinished(Arc::clone(&result));
-            let record = Record { sequence: Some(self.sequence + 1), time, delayed: false, entry };
+            let record = Record { sequence: Some(self.sequence + 1), time, delayed: false, entry, identity: None };
             deliver(listener.as_mut(), &record, &self.failure);
         }
         fail_with(&self.failure, &mut result);
@@ -87,7 +89,8 @@ impl Outlet {
             Entry::CheckpointUpdated(update) => update.cause_sequence = update.cause.and(self.cause),
             _ => self.cause = sequence,
         }
-        let record = Record { sequence, time, delayed, entry };
+        let identity = self.identity.as_ref().filter(|_| matches!(entry, Entry::RunStarted(_))).cloned();
+        let record = Record { sequence, time, delayed, entry, identity };
         self.listeners.iter_mut().for_each(|listener| deliver(listener.as_mut(), &record, &self.failure));
     }
 }

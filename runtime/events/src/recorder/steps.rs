@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Draft;
 use super::checkpoints::is_under;
-use crate::{Activity, Exchange, KEPT_EXCHANGES, StepRef};
+use crate::{Activity, Doubt, Exchange, KEPT_EXCHANGES, Location, StepRef};
 
 pub struct OpenStep {
     pub step: Arc<StepRef>,
@@ -17,6 +17,10 @@ pub struct OpenStep {
     pub inputs: Option<Arc<Value>>,
     pub attempt: u32,
     pub pauses: u32,
+    /// Not masked.
+    pub doubts: Vec<Doubt>,
+    pub failed_at: Option<Location>,
+    pub left_incomplete: Vec<String>,
     /// A wait or a choice is open.
     asking: bool,
     /// Drafts that are not masked yet, because the step's secrets are not known.
@@ -64,8 +68,21 @@ impl OpenSteps {
             *count = count.saturating_add(1);
             *count
         });
-        let (step, held, calls) = (Arc::clone(step), Vec::new(), VecDeque::new());
-        self.open.push(OpenStep { step, started_at, inputs, attempt, pauses: 0, asking: false, held, calls });
+        let (step, (pauses, doubts, failed_at, left_incomplete, asking, held, calls)) =
+            (Arc::clone(step), Default::default());
+        self.open.push(OpenStep {
+            step,
+            started_at,
+            inputs,
+            attempt,
+            pauses,
+            doubts,
+            failed_at,
+            left_incomplete,
+            asking,
+            held,
+            calls,
+        });
     }
 
     pub fn get(&mut self, step: &StepRef) -> Option<&mut OpenStep> {

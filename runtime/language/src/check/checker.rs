@@ -1,19 +1,15 @@
-//! Evaluates checks.
+//! Gives a check its verdict, by the rules of the run's mode.
 
 use std::sync::Arc;
 
 use serde_json::Value;
-use testlab_contract::{Failure, code};
+use testlab_contract::{CheckMode, Failure};
 use testlab_mask::Masker;
 
-use super::faults::unknown_root;
-use super::form::{self, Form, Severity, Unknown};
-use super::operator::Operator;
-use super::quote::quote;
-use crate::path::segments;
+use super::form::Severity;
+use super::hearing::{Hearing, Rules};
 use crate::schema::Schemas;
-use crate::subject::Role;
-use crate::{OutputFields, Shared, Subject, get_path, regex, text};
+use crate::{OutputFields, Readings, Shared, Subject};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct CheckResult {
@@ -33,6 +29,28 @@ pub struct CheckResult {
     pub secret: bool,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub struct Judgement {
+    pub result: CheckResult,
+    /// Why its pass may be an accident.
+    pub doubt: Option<String>,
+}
+
+/// One check, and what it is made on.
+#[derive(Clone, Copy)]
+pub struct Trial<'a> {
+    pub uses: &'a str,
+    /// Resolved.
+    pub with: &'a Value,
+    /// `with` as loose rules resolve it, if exact rules converted an input that it refers to.
+    pub loose_with: Option<&'a Value>,
+    pub readings: &'a Readings,
+    /// Describes the step's output.
+    pub fields: &'a OutputFields<'a>,
+    /// Whether a value is that of a run variable, or of an earlier header, which the check or its step refers to.
+    pub came_as_text: &'a dyn Fn(&Value) -> bool,
+}
+
 /// Why a check has no result.
 #[derive(Clone, Debug, PartialEq)]
 pub enum CheckError {
@@ -44,8 +62,8 @@ pub enum CheckError {
 
 /// Evaluates the checks of one run, and keeps the schemas that it has compiled.
 pub struct Checker {
-    masker: Arc<Masker>,
-    schemas: Schemas,
+    pub(super) masker: Arc<Masker>,
+    pub(super) schemas: Schemas,
 }
 
 impl Checker {
@@ -58,7 +76,7 @@ impl Checker {
         self.schemas.provide(uri, document);
     }
 
-    /// Evaluates one check on a step's result. `with` is already resolved, and `fields` describes the step's output.
+    /// Evaluates one check by loose rules. `with` is already resolved, and `fields` describes the step's output.
     pub fn evaluate(
         &self,
         uses: &str,
@@ -66,84 +84,39 @@ impl Checker {
         subject: &Subject,
         fields: &OutputFields<'_>,
     ) -> Result<CheckResult, CheckError> {
-        let input = form::input(with).map_err(|message| CheckError::Failed(Failure::authoring(message)))?;
-        let (mut result, role) = self.locate(uses, input, with, subject);
-        let form = Form::of(uses, with);
-        if let Ok(Form::Operator(operator)) = form {
-            result.assertion = operator.name.to_owned();
-            result.expected = operator.operand(with).into();
-        }
-        let objection = match (form, Severity::parse(&with["severity"]), unknown_root(input, fields)) {
-            (_, None, _) => Some(Severity::refusal(&with["severity"])),
-            (Err(Unknown::Uses(message) | Unknown::Operator(message)), ..) | (.., Some(message)) => Some(message),
-            (Ok(Form::Operator(operator)), ..) => self.compare(operator, &result, role),
-            (Ok(Form::Schema), ..) => self.schemas.objection(&with["schema"], &result.actual, &result.field)?,
-        };
-        result.actual = self.without_secret_headers(result.actual, role);
-        Ok(CheckResult { passed: objection.is_none(), message: objection.unwrap_or_default(), ..result })
+        let readings = &Readings { plain: subject.clone(), parsed: None };
+        let trial = Trial { uses, with, loose_with: None, readings, fields, came_as_text: &|_| false };
+        Ok(Hearing::hold(self, &trial, Rules::Loose)?.result)
     }
 
-    /// A result that has its subject and no verdict yet.
-    fn locate(&self, uses: &str, input: &str, with: &Value, subject: &Subject) -> (CheckResult, Role) {
-        let path = if form::reads_path(uses) && !with["path"].is_null() { text(&with["path"]) } else { "".into() };
-        let found = subject.locate(input, &path);
-        let field = if path.is_empty() { input.to_owned() } else { format!("{input}.{path}") };
-        let name = segments(&field).last().unwrap_or_default();
-        let secret =
-            self.masker.is_secret_name(name) || (found.role == Role::Header && self.masker.is_secret_header(name));
-        let result = CheckResult {
-            field,
-            assertion: uses.rsplit('/').next().unwrap_or(uses).to_owned(),
-            expected: Shared::default(),
-            actual: found.value,
-            passed: false,
-            severity: Severity::parse(&with["severity"]).unwrap_or_default(),
-            message: String::new(),
-            secret,
-        };
-        (result, found.role)
-    }
-
-    /// Why the subject does not pass, if it does not.
-    fn compare(&self, operator: &Operator, check: &CheckResult, role: Role) -> Option<String> {
-        let (actual, expected) = (&*check.actual, &*check.expected);
-        let header = (role == Role::Headers && operator.reads_keys()).then(|| header_name(actual, expected)).flatten();
-        let reason = match (operator.test)(actual, header.as_ref().unwrap_or(expected)) {
-            Ok(true) => return None,
-            Ok(false) => String::new(),
-            Err(reason) => format!(": {reason}"),
-        };
-        let quote = |value| quote(value, check.secret, &self.masker);
-        let operand = if operator.operands.is_empty() { String::new() } else { format!(" {}", quote(expected)) };
-        let actual = self.without_secret_headers(check.actual.clone(), role);
-        Some(format!("expected `{}` to {}{operand}, but it is {}{reason}", check.field, operator.wish, quote(&actual)))
-    }
-
-    /// Masks secret headers now. More names are secret in headers, and later masking would see only a plain object.
-    fn without_secret_headers(&self, actual: Shared, role: Role) -> Shared {
-        match role {
-            Role::Headers => self.masker.headers(&actual).into_owned().into(),
-            Role::Message => {
-                let mut message = Value::clone(&actual);
-                message["headers"] = self.masker.headers(&actual["headers"]).into_owned();
-                message.into()
+    pub fn judge(&self, trial: &Trial<'_>, mode: CheckMode) -> Result<Judgement, CheckError> {
+        let hear = |rules| Hearing::hold(self, trial, rules);
+        let (result, doubt) = match mode {
+            CheckMode::Loose => {
+                let loose = hear(Rules::Loose)?;
+                let doubt = (loose.result.passed && loose.may_differ).then(|| doubt_of(hear(Rules::Idiomatic)));
+                (loose.result, doubt.flatten())
             }
-            Role::Data | Role::Header => actual,
-        }
+            CheckMode::Both => match hear(Rules::Loose)? {
+                loose if loose.result.passed => (hear(Rules::Exact)?.result, None),
+                loose => (loose.result, None),
+            },
+            CheckMode::Exact => {
+                let exact = hear(Rules::Exact)?;
+                (exact.result, exact.doubt)
+            }
+        };
+        Ok(Judgement { result, doubt })
     }
 }
 
-/// The name under which `headers` has the header `wanted`, in whatever case.
-fn header_name(headers: &Value, wanted: &Value) -> Option<Value> {
-    let wanted = wanted.as_str()?;
-    headers.as_object()?.keys().find(|name| name.eq_ignore_ascii_case(wanted)).map(|name| name.as_str().into())
-}
-
-/// Applies `path`, if any, and then an operator. `between` takes `[min, max]`. An unusable operand gives false.
-pub fn holds(subject: &Value, path: Option<&str>, operator: &str, operand: &Value) -> Result<bool, Failure> {
-    let operator = Operator::named(operator).map_err(Failure::authoring)?;
-    match (operator.test)(get_path(subject, path.unwrap_or_default()), operand) {
-        Err(reason) if reason == regex::TOO_COSTLY => Err(Failure::authoring(reason).with_code(code::LIMIT_EXCEEDED)),
-        verdict => Ok(verdict.unwrap_or(false)),
-    }
+/// The doubt that exact rules cast on a pass. Their errors are doubts too, since a loose verdict must stand.
+fn doubt_of(exact: Result<Hearing, CheckError>) -> Option<String> {
+    let reason = match exact {
+        Ok(exact) if exact.result.passed => return None,
+        Ok(exact) => exact.result.message,
+        Err(CheckError::Failed(failure)) => failure.message,
+        Err(CheckError::NeedsSchema(uri)) => format!("they would apply the schema at {uri}"),
+    };
+    Some(format!("by exact rules it fails: {reason}"))
 }

@@ -2,18 +2,19 @@
 
 use serde_json::Value;
 
+use super::exact::type_fault;
 use super::form::{self, Form, Severity, Unknown};
-use super::operator::Operator;
+use super::operator::{IS_ABSENT, Operator};
 use crate::{OutputFields, has_references, path_root, suggestion, suggestion_or_list};
 
-const COMMON_KEYS: [&str; 6] = ["input", "path", "operator", "severity", "schema", "source"];
+const COMMON_KEYS: [&str; 7] = ["input", "path", "each", "operator", "severity", "schema", "source"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CheckFault {
     /// The key of `with` that it is about; `None` for `uses`, or for a key that is missing.
     pub key: Option<String>,
     pub message: String,
-    /// The check still compiles.
+    /// The check still compiles, and exact rules find no fault with it.
     pub warning: bool,
 }
 
@@ -33,7 +34,13 @@ pub fn check_faults(uses: &str, with: &Value, fields: Option<&OutputFields<'_>>)
     };
     faults.extend(input_fault(with, fields));
     faults.extend(severity_fault(with));
-    if !with["path"].is_null() && !form::reads_path(uses) {
+    faults.extend(
+        form::each(with)
+            .err()
+            .filter(|_| !has_references(&with["each"]))
+            .map(|why| CheckFault::error(Some("each"), why)),
+    );
+    if !with["path"].is_null() && !form::reads_path_loosely(uses, with) {
         let message = format!("`{uses}` ignores `path`; add the path to `input`, or use `validate/field`");
         faults.push(CheckFault { warning: true, ..CheckFault::error(Some("path"), message) });
     }
@@ -74,7 +81,15 @@ fn operand_faults(operator: &Operator, with: &Value) -> Vec<CheckFault> {
         CheckFault::error(Some(key), format!("the operator `{name}` does not read `{key}`{remedy}"))
     });
     let missing = operator.operands.iter().filter(|key| with.get(key).is_none());
+    let misuse = match name {
+        "is_type" if !has_references(&with["value"]) => type_fault(&with["value"]).map(|why| ("value", why)),
+        IS_ABSENT if with["each"] == true => {
+            Some(("each", "an item is never absent; remove `each`, and write a path such as `$.items[*].error`".into()))
+        }
+        _ => None,
+    };
     stray
+        .chain(misuse.map(|(key, message)| CheckFault::error(Some(key), message)))
         .chain(missing.map(|key| CheckFault::error(None, format!("the operator `{name}` needs `{key}` under `with`"))))
         .collect()
 }

@@ -1,8 +1,11 @@
 //! The ways in which a check can be written.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::operator::Operator;
+use crate::json_path::is_json_path;
 use crate::{suggestion_or_list, text};
 
 const ASSERT: &str = "validate/assert";
@@ -36,6 +39,7 @@ impl Severity {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum Form {
     Operator(&'static Operator),
     Schema,
@@ -61,9 +65,32 @@ impl Form {
     }
 }
 
-/// Only `validate/field` applies `with.path`.
-pub(super) fn reads_path(uses: &str) -> bool {
-    uses.starts_with(FIELD)
+pub fn is_schema_check(uses: &str) -> bool {
+    uses == SCHEMA
+}
+
+pub(super) fn path(with: &Value) -> Cow<'_, str> {
+    if with["path"].is_null() { "".into() } else { text(&with["path"]) }
+}
+
+/// By loose rules only `validate/field` applies a plain `path`, unless the check has `each`.
+pub(super) fn reads_path_loosely(uses: &str, with: &Value) -> bool {
+    uses.starts_with(FIELD) || with["each"] == true || is_json_path(&path(with))
+}
+
+/// Whether the operator applies to each item of the subject. The error is a message.
+pub(super) fn each(with: &Value) -> Result<bool, &'static str> {
+    match &with["each"] {
+        Value::Null => Ok(false),
+        written => written.as_bool().ok_or("`each` must be `true` or `false`"),
+    }
+}
+
+/// Whether a check looks at the HTTP status.
+pub fn reads_status(uses: &str, with: &Value) -> bool {
+    let path = if reads_path_loosely(uses, with) { path(with) } else { "".into() };
+    let field = (with["input"].as_str().unwrap_or_default(), path.trim_start_matches("$."));
+    matches!(field, ("status_code" | "response.status_code", "") | ("response", "status_code"))
 }
 
 /// A check's `input`. The error is a message.

@@ -2,11 +2,15 @@
 
 use serde_json::Value;
 
-use crate::value::{kind, length};
+use super::exact;
+use crate::value::{Alike, kind, length, same_json};
 use crate::{headers, lower, number, regex, same_value, suggestion_or_list, text, truthy};
 
-/// Whether the subject passes, or why subject and operand cannot be compared.
+/// Whether the subject passes. An error is a failure too, and says more of why.
 pub(super) type Verdict = Result<bool, String>;
+
+type Test = fn(subject: &Value, operand: &Value) -> Verdict;
+type ExactTest = fn(subject: &Value, operand: &Value, alike: Alike<'_>) -> Verdict;
 
 pub(super) struct Operator {
     pub name: &'static str,
@@ -14,31 +18,36 @@ pub(super) struct Operator {
     pub operands: &'static [&'static str],
     /// Completes "expected it to …".
     pub wish: &'static str,
-    pub test: fn(subject: &Value, operand: &Value) -> Verdict,
+    pub test: Test,
+    /// Its meaning by exact rules, if that is another.
+    pub exact: Option<ExactTest>,
+    /// The loose rules never had it, so it finds its subject by exact rules in every mode.
+    pub is_exact_only: bool,
 }
 
 const VALUE: &[&str] = &["value"];
+pub(super) const IS_ABSENT: &str = "is_absent";
 
-const fn operator(
-    name: &'static str,
-    operands: &'static [&'static str],
-    wish: &'static str,
-    test: fn(&Value, &Value) -> Verdict,
-) -> Operator {
-    Operator { name, operands, wish, test }
+const fn operator(name: &'static str, operands: &'static [&'static str], wish: &'static str, test: Test) -> Operator {
+    Operator { name, operands, wish, test, exact: None, is_exact_only: false }
 }
 
-static OPERATORS: [Operator; 21] = [
+static OPERATORS: [Operator; 24] = [
     operator("not_null", &[], "have a value", |a, _| Ok(!a.is_null())),
     operator("is_null", &[], "be null", |a, _| Ok(a.is_null())),
     operator("not_empty", &[], "be non-empty", |a, _| Ok(truthy(a))),
-    operator("equals", VALUE, "equal", |a, v| Ok(equals(a, v))),
-    operator("not_equals", VALUE, "differ from", |a, v| Ok(!equals(a, v))),
-    operator("contains", VALUE, "contain", |a, v| Ok(contains(a, v))),
-    operator("not_contains", VALUE, "be free of", |a, v| Ok(!contains(a, v))),
-    operator("is_in", VALUE, "occur in", |a, v| Ok(!a.is_null() && a != "" && lower(v).contains(&*lower(a)))),
-    operator("one_of", VALUE, "be one of", |a, v| Ok(one_of(a, v))),
-    operator("none_of", VALUE, "be none of", |a, v| Ok(!one_of(a, v))),
+    operator("equals", VALUE, "equal", |a, v| Ok(equals(a, v))).exactly(exact::equals),
+    operator("not_equals", VALUE, "differ from", |a, v| Ok(!equals(a, v)))
+        .exactly(|a, v, _| Ok(!same_json(a, v, &|_, _| false))),
+    operator("contains", VALUE, "contain", |a, v| Ok(contains(a, v))).exactly(exact::contains),
+    operator("not_contains", VALUE, "be free of", |a, v| Ok(!contains(a, v)))
+        .exactly(|a, v, _| Ok(exact::contains(a, v, &|_, _| false) != Ok(true))),
+    operator("is_in", VALUE, "occur in", |a, v| Ok(!a.is_null() && a != "" && lower(v).contains(&*lower(a))))
+        .exactly(exact::is_in),
+    operator("one_of", VALUE, "be one of", |a, v| Ok(one_of(a, v)))
+        .exactly(|a, v, alike| Ok(exact::one_of(a, v, alike))),
+    operator("none_of", VALUE, "be none of", |a, v| Ok(!one_of(a, v)))
+        .exactly(|a, v, _| Ok(!exact::one_of(a, v, &|_, _| false))),
     operator("has_key", VALUE, "have the key", has_key),
     operator("not_has_key", VALUE, "lack the key", |a, v| Ok(!has_key(a, v)?)),
     operator("matches_regex", VALUE, "match", |a, v| regex::search(&text(v), a.as_str().ok_or("only text can match")?)),
@@ -50,6 +59,10 @@ static OPERATORS: [Operator; 21] = [
     operator("length_equals", VALUE, "have the length", |a, v| Ok(measured(a)? == wanted_length(v)?)),
     operator("length_gt", VALUE, "be longer than", |a, v| Ok(measured(a)? > wanted_length(v)?)),
     operator("length_lt", VALUE, "be shorter than", |a, v| Ok(measured(a)? < wanted_length(v)?)),
+    // A test is given only what was found.
+    operator(IS_ABSENT, &[], "be absent", |_, _| Ok(false)).exact_only(),
+    operator("unique", &[], "have no two equal items", |a, _| exact::unique(a)).exact_only(),
+    operator("is_type", VALUE, "be of the type", exact::is_type).exact_only(),
 ];
 
 pub fn operator_names() -> impl Iterator<Item = &'static str> {
@@ -57,6 +70,18 @@ pub fn operator_names() -> impl Iterator<Item = &'static str> {
 }
 
 impl Operator {
+    const fn exactly(self, test: ExactTest) -> Self {
+        Self { exact: Some(test), ..self }
+    }
+
+    const fn exact_only(self) -> Self {
+        Self { is_exact_only: true, ..self }
+    }
+
+    pub fn test_exactly(&self, subject: &Value, operand: &Value, alike: Alike<'_>) -> Verdict {
+        self.exact.map_or_else(|| (self.test)(subject, operand), |test| test(subject, operand, alike))
+    }
+
     /// The error is a message with a remedy.
     pub fn named(name: &str) -> Result<&'static Self, String> {
         let known = OPERATORS.iter().find(|operator| operator.name == name);
@@ -88,8 +113,7 @@ fn contains(subject: &Value, part: &Value) -> bool {
 }
 
 fn one_of(subject: &Value, choices: &Value) -> bool {
-    let choices = choices.as_array().map_or(std::slice::from_ref(choices), Vec::as_slice);
-    choices.iter().any(|choice| same_value(subject, choice))
+    exact::as_list(choices).iter().any(|choice| same_value(subject, choice))
 }
 
 fn has_key(subject: &Value, key: &Value) -> Verdict {

@@ -18,6 +18,8 @@ pub(super) const KEYWORD: &str = "x-testlab-dangling";
 pub(super) enum Dangling {
     Document(String),
     Fragment(String),
+    /// It resolves to what is no schema. The text says so.
+    NoSchema(String),
 }
 
 impl Dangling {
@@ -36,6 +38,7 @@ impl Dangling {
     fn may_be(&self, reference: &str) -> bool {
         let (document, fragment) = reference.split_once('#').unwrap_or((reference, ""));
         match self {
+            Self::NoSchema(_) => false,
             Self::Fragment(missing) => missing == fragment,
             Self::Document(uri) if uri == reference => true,
             Self::Document(uri) => {
@@ -50,7 +53,15 @@ impl Dangling {
 pub(super) fn defer(keywords: &mut Map<String, Value>, draft: Draft, dangling: &[Dangling]) {
     let Some(reference) = keywords.get("$ref").and_then(Value::as_str) else { return };
     let Some(index) = dangling.iter().position(|missing| missing.may_be(reference)) else { return };
-    keywords.shift_remove("$ref");
+    replace(keywords, "$ref", draft, index.into());
+}
+
+/// Puts our keyword in place of a reference. Its argument is a position in `dangling`, or why the target is no schema.
+pub(super) fn replace(keywords: &mut Map<String, Value>, reference: &str, draft: Draft, argument: Value) {
+    keywords.shift_remove(reference);
+    if is_before_2019(draft) && reference != "$ref" {
+        return;
+    }
     if is_before_2019(draft) {
         // Before draft 2019-09, a `$ref` switches off the keywords beside it.
         keywords
@@ -59,7 +70,7 @@ pub(super) fn defer(keywords: &mut Map<String, Value>, draft: Draft, dangling: &
     // Under `allOf` our keyword runs first, before `unevaluatedProperties` can reject properties that the missing
     // schema would have evaluated.
     if let Value::Array(all) = keywords.entry("allOf").or_insert(json!([])) {
-        all.push(json!({KEYWORD: index}));
+        all.push(json!({KEYWORD: argument}));
     }
 }
 
@@ -73,6 +84,9 @@ pub(super) fn keyword<'a>(
     index: &'a Value,
     _: Location,
 ) -> Result<Box<dyn for<'i> Keyword<'i>>, ValidationError<'a>> {
+    if let Some(reason) = index.as_str() {
+        return Ok(Box::new(Dangling::NoSchema(reason.to_owned())));
+    }
     let missing = index.as_u64().and_then(|index| dangling.get(usize::try_from(index).ok()?));
     Ok(Box::new(missing.ok_or_else(|| ValidationError::schema("this keyword is reserved"))?.clone()))
 }

@@ -2,13 +2,17 @@
 
 mod dangling;
 mod draft3;
+mod format;
 mod fuel;
+mod keywords;
+mod lint;
 mod pattern;
 mod prepare;
 mod stack;
+mod targets;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::error::Error;
 use std::sync::Arc;
 
@@ -19,9 +23,10 @@ use serde_json::Value;
 use testlab_contract::{Failure, code, foreign_json};
 
 use self::dangling::Dangling;
+pub use self::lint::schema_faults;
 use self::prepare::{draft_of, prepared};
 use crate::cache::Cache;
-use crate::value::{NODE_BYTES, kind, size_within};
+use crate::value::{NODE_BYTES, depth, kind, size_within};
 use crate::{CheckError, regex};
 
 const MOST_DOCUMENTS: usize = 100;
@@ -51,6 +56,15 @@ struct Retriever {
     documents: Documents,
     draft: Draft,
     dangling: Vec<Dangling>,
+    to_copy: BTreeSet<String>,
+}
+
+/// How subjects fit a schema.
+pub(crate) struct Fit {
+    /// Why the first that fails does so. It quotes no value.
+    pub objection: Option<String>,
+    /// Loose rules parsed a text, or overlooked a `format`.
+    pub was_lenient: bool,
 }
 
 enum Halt {
@@ -68,17 +82,31 @@ impl Schemas {
         self.documents.0.write().insert(uri.to_owned(), document);
     }
 
-    /// Why `subject` fails the schema, or `None` if it passes. The message calls it `field`, and quotes no value.
-    pub fn objection(&self, schema: &Value, subject: &Value, field: &str) -> Result<Option<String>, CheckError> {
-        match self.validate(schema, subject, field) {
-            Ok(()) => Ok(None),
-            Err(Halt::Objection(message)) => Ok(Some(message)),
+    /// Validates each of `subjects`, which messages call by `name`.
+    pub fn fit(
+        &self,
+        schema: &Value,
+        subjects: &[Value],
+        name: &(dyn Fn(usize) -> String + Sync),
+        exact: bool,
+    ) -> Result<Fit, CheckError> {
+        match self.validate(schema, subjects, name, exact) {
+            Ok(was_lenient) => Ok(Fit { objection: None, was_lenient }),
+            Err(Halt::Objection(message)) => Ok(Fit { objection: Some(message), was_lenient: false }),
             Err(Halt::Error(error)) => Err(error),
         }
     }
 
-    fn validate(&self, schema: &Value, subject: &Value, field: &str) -> Result<(), Halt> {
-        let (schema, subject) = (parsed(schema, "schema")?, parsed(subject, field)?);
+    fn validate(
+        &self,
+        schema: &Value,
+        written: &[Value],
+        name: &(dyn Fn(usize) -> String + Sync),
+        exact: bool,
+    ) -> Result<bool, Halt> {
+        let schema = parsed(schema, &|| "`schema`".to_owned())?;
+        let read = |(index, subject)| if exact { Ok(Cow::Borrowed(subject)) } else { parsed(subject, &|| name(index)) };
+        let subjects: Vec<Cow<'_, Value>> = written.iter().enumerate().map(read).collect::<Result<_, _>>()?;
         if !schema.is_object() {
             return Err(Halt::Objection(format!("`schema` must be an object, not {}", kind(&schema))));
         }
@@ -86,9 +114,14 @@ impl Schemas {
         let work = || {
             let key = (self.documents.0.read().len(), schema.to_string());
             let validator = self.validators.get_or_compile(key, || self.compile(&schema))?;
-            dangling::unless_reached(|| judge(&validator, &subject, field)).map_err(|missing| self.halt_at(missing))?
+            let judge_all =
+                || subjects.iter().enumerate().try_for_each(|(index, each)| judge(&validator, each, &|| name(index)));
+            let (verdict, overlooked) = format::watching(exact, || dangling::unless_reached(judge_all));
+            verdict.map_err(|missing| self.halt_at(missing))??;
+            Ok(overlooked || (!exact && written.iter().any(Value::is_string)))
         };
-        stack::run_with_room(subschemas, &subject, work).map_err(|failure| Halt::Error(CheckError::Failed(failure)))?
+        let depth = subjects.iter().map(|subject| depth(subject)).max().unwrap_or_default();
+        stack::run_with_room(subschemas, depth, work).map_err(|failure| Halt::Error(CheckError::Failed(failure)))?
     }
 
     fn compile(&self, schema: &Value) -> Result<Validator, Halt> {
@@ -112,17 +145,24 @@ impl Schemas {
         schema: &Value,
         dangling: &[Dangling],
     ) -> Result<Result<Validator, ValidationError<'static>>, String> {
-        let schema = prepared(schema.clone(), Draft::default(), dangling)?;
+        let mut to_copy = BTreeSet::new();
+        self.documents.0.read().values().chain([schema]).for_each(|document| targets::collect(document, &mut to_copy));
+        let schema = prepared(schema.clone(), Draft::default(), dangling, &to_copy)?;
         let (draft, deferred) = (draft_of(&schema, Draft::default()), dangling.to_vec());
         let options = jsonschema::options()
-            .with_retriever(Retriever { documents: self.documents.clone(), draft, dangling: dangling.to_vec() })
-            .should_validate_formats(false)
-            // The content keywords are notes in every draft, as `format` is.
+            .with_retriever(Retriever {
+                documents: self.documents.clone(),
+                draft,
+                dangling: dangling.to_vec(),
+                to_copy,
+            })
+            // The content keywords are notes in every draft.
             .without_content_media_type_support("application/json")
             .without_content_encoding_support("base64")
             // So that `\w` and `\d` in `patternProperties` are not only ASCII.
             .with_pattern_options(PatternOptions::fancy_regex().syntax(PatternSyntax::Engine))
             .with_keyword("pattern", pattern::keyword)
+            .with_keyword("format", format::keyword)
             .with_keyword(fuel::KEYWORD, fuel::keyword)
             .with_keyword(dangling::KEYWORD, move |_, index, place| dangling::keyword(&deferred, index, place));
         Ok(options.build(&schema))
@@ -131,7 +171,8 @@ impl Schemas {
     fn halt_at(&self, missing: Dangling) -> Halt {
         let documents = self.documents.0.read();
         unresolved(match missing {
-            Dangling::Fragment(fragment) => format!("there is nothing at `#{fragment}`"),
+            Dangling::Fragment(fragment) => format!("there is nothing at `#{}`", targets::as_written(&fragment)),
+            Dangling::NoSchema(reason) => return invalid(reason),
             Dangling::Document(uri) if documents.contains_key(&uri) => format!("`{uri}` is not a valid schema"),
             Dangling::Document(uri) if !uri.starts_with("http://") && !uri.starts_with("https://") => {
                 format!("`{uri}` is outside the schema, and only http and https addresses are fetched")
@@ -147,7 +188,7 @@ impl Schemas {
 impl Retrieve for Retriever {
     fn retrieve(&self, uri: &Uri<String>) -> Result<Value, Box<dyn Error + Send + Sync>> {
         let document = self.documents.0.read().get(uri.as_str()).cloned().ok_or("it has not been fetched")?;
-        Ok(prepared(document, self.draft, &self.dangling)?)
+        Ok(prepared(document, self.draft, &self.dangling, &self.to_copy)?)
     }
 }
 
@@ -163,14 +204,14 @@ fn invalid(reason: String) -> Halt {
     Halt::Objection(format!("the schema is not valid: {reason}"))
 }
 
-fn parsed<'v>(value: &'v Value, name: &str) -> Result<Cow<'v, Value>, Halt> {
+fn parsed<'v>(value: &'v Value, name: &dyn Fn() -> String) -> Result<Cow<'v, Value>, Halt> {
     let Some(text) = value.as_str() else { return Ok(Cow::Borrowed(value)) };
     foreign_json::parse(text)
         .map(Cow::Owned)
-        .map_err(|error| Halt::Objection(format!("`{name}` is text that is not JSON: {error}")))
+        .map_err(|error| Halt::Objection(format!("{} is text that is not JSON: {error}", name())))
 }
 
-fn judge(validator: &Validator, subject: &Value, field: &str) -> Result<(), Halt> {
+fn judge(validator: &Validator, subject: &Value, name: &dyn Fn() -> String) -> Result<(), Halt> {
     let bytes = size_within(subject, u64::MAX).unwrap_or_default();
     let values = bytes / NODE_BYTES;
     let visits = |(base, per_value)| base + per_value * values;
@@ -183,7 +224,7 @@ fn judge(validator: &Validator, subject: &Value, field: &str) -> Result<(), Halt
     let find_faults = || fuel::within(visits(REPORT_VISITS), || violations(validator, subject, values));
     let faults = regex::within_time(bytes, find_faults).flatten();
     let faults = faults.unwrap_or_else(|| "its alternatives are too many to tell where".to_owned());
-    Err(Halt::Objection(format!("`{field}` does not fit the schema: {faults}")))
+    Err(Halt::Objection(format!("{} does not fit the schema: {faults}", name())))
 }
 
 fn violations(validator: &Validator, subject: &Value, values: u64) -> String {

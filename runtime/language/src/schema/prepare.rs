@@ -1,22 +1,24 @@
 //! Rewrites a schema so that the validator reads it as its author meant.
 
+use std::collections::BTreeSet;
+
 use jsonschema::Draft;
-use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
 use super::dangling::{self, Dangling};
+use super::keywords::{DATA, MAPS, REFERENCES};
+use super::targets::{Copier, Target};
 use super::{draft3, fuel};
 use crate::regex;
 
-/// Keywords whose values are data, not schemas. Rewriting those values would change the verdict.
-const DATA_KEYWORDS: [&str; 4] = ["const", "enum", "dependentRequired", "$vocabulary"];
-/// Keywords whose values map names to schemas.
-const MAP_KEYWORDS: [&str; 6] =
-    ["properties", "patternProperties", "dependencies", "dependentSchemas", "definitions", "$defs"];
-
 /// Draft 3 becomes draft 4, an unknown `$schema` gives way to the default, addresses become URIs, and visits are
-/// counted. `outer` is the draft of a schema that names none.
-pub(super) fn prepared(mut schema: Value, outer: Draft, dangling: &[Dangling]) -> Result<Value, String> {
+/// counted. `outer` is the draft of a schema that names none, and `to_copy` the pointers whose targets need a copy.
+pub(super) fn prepared(
+    mut schema: Value,
+    outer: Draft,
+    dangling: &[Dangling],
+    to_copy: &BTreeSet<String>,
+) -> Result<Value, String> {
     match schema["$schema"].as_str() {
         Some(uri) if uri.trim_end_matches('#').ends_with("://json-schema.org/draft-03/schema") => {
             draft3::upgrade(&mut schema)?;
@@ -27,16 +29,29 @@ pub(super) fn prepared(mut schema: Value, outer: Draft, dangling: &[Dangling]) -
         }
         _ => {}
     }
+    if !to_copy.is_empty() {
+        let copier = Copier::new(to_copy);
+        let has_id = |keywords: &Map<String, Value>| {
+            ["$id", "id"].iter().any(|id| keywords.get(*id).is_some_and(Value::is_string))
+        };
+        each_subschema(&mut schema, outer, &|keywords, _| {
+            if has_id(keywords) { copier.copy_within(keywords) } else { Ok(()) }
+        })?;
+        schema.as_object_mut().filter(|root| !has_id(root)).map_or(Ok(()), |root| copier.copy_within(root))?;
+    }
     let points_into_dependencies = schema.to_string().contains("/dependencies");
     each_subschema(&mut schema, outer, &|keywords, draft| {
         // The validator compiles these patterns itself.
         if let Some(Value::Object(schemas)) = keywords.get("patternProperties") {
             schemas.keys().try_for_each(|pattern| regex::check_conditionals(pattern))?;
         }
-        ["$ref", "$dynamicRef", "$recursiveRef"]
-            .iter()
-            .filter_map(|keyword| keywords.get(*keyword)?.as_str())
-            .try_for_each(check_target)?;
+        for keyword in REFERENCES {
+            match keywords.get(keyword).and_then(Value::as_str).map_or(Target::Prepared, Target::of) {
+                Target::Prepared => {}
+                Target::Copied(reference) => keywords[keyword] = escaped(&reference).into(),
+                Target::NoSchema(reason) => dangling::replace(keywords, keyword, draft, reason.into()),
+            }
+        }
         let is_old = is_before_2019(draft);
         // `dependencies` was dropped in draft 2019-09, but the validator would still apply it.
         if !is_old && !points_into_dependencies {
@@ -79,29 +94,13 @@ fn each_subschema(
         Value::Array(schemas) => return schemas.iter_mut().try_for_each(visit),
         _ => return Ok(()),
     };
-    for (keyword, argument) in keywords.iter_mut().filter(|(keyword, _)| !DATA_KEYWORDS.contains(&keyword.as_str())) {
+    for (keyword, argument) in keywords.iter_mut().filter(|(keyword, _)| !DATA.contains(&keyword.as_str())) {
         match argument {
-            Value::Object(schemas) if MAP_KEYWORDS.contains(&keyword.as_str()) => {
-                schemas.values_mut().try_for_each(visit)?
-            }
+            Value::Object(schemas) if MAPS.contains(&keyword.as_str()) => schemas.values_mut().try_for_each(visit)?,
             _ => visit(argument)?,
         }
     }
     change(keywords, draft)
-}
-
-/// Refuses a reference to a place that `each_subschema` skips, because no limit would apply to a schema there.
-fn check_target(reference: &str) -> Result<(), String> {
-    let pointer = percent_decode_str(reference.split_once('#').unwrap_or_default().1).decode_utf8_lossy();
-    let mut steps = pointer.split('/').skip(1);
-    while let Some(step) = steps.next() {
-        if DATA_KEYWORDS.contains(&step) || MAP_KEYWORDS.contains(&step) && steps.next().is_none() {
-            return Err(format!(
-                "`{reference}` points at the value of `{step}`, which is no schema; move the schema that is meant under `$defs`"
-            ));
-        }
-    }
-    Ok(())
 }
 
 /// Percent-encodes what no URI may hold, such as a space or `ö`. Brackets stay only around a host's address.

@@ -17,10 +17,10 @@ const MOST_BYTES: usize = 2 << 30;
 
 pub(super) fn run_with_room<T: Send>(
     subschemas: usize,
-    subject: &Value,
+    subject_depth: usize,
     work: impl FnOnce() -> T + Send,
 ) -> Result<T, Failure> {
-    let bytes = subschemas.saturating_mul(depth(subject) * BYTES_PER_VISIT).saturating_add(BASE_BYTES);
+    let bytes = subschemas.saturating_mul(subject_depth * BYTES_PER_VISIT).saturating_add(BASE_BYTES);
     let too_large = || {
         Failure::authoring("the schema is too large for a subject this deep; check its parts with smaller schemas")
             .with_code(code::LIMIT_EXCEEDED)
@@ -38,8 +38,4 @@ pub(super) fn run_with_room<T: Send>(
 /// How many objects there are in `schema`, which bounds its subschemas.
 pub(super) fn objects(schema: &Value) -> usize {
     usize::from(schema.is_object()) + children(schema).map(objects).sum::<usize>()
-}
-
-fn depth(value: &Value) -> usize {
-    1 + children(value).map(depth).max().unwrap_or(0)
 }

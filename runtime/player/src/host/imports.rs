@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use testlab_contract::Failure;
+use testlab_contract::{CheckMode, Failure};
 use testlab_events::{self as events, Activity};
 use testlab_language as language;
 use testlab_sandbox::{
-    Arrival, AssetKind, Context, Each, ExpectedCall, Finding, Host, Level, MockAddress, Question, Reply, Request,
-    Route, StepResult, async_trait,
+    Arrival, AssetKind, Context, Each, ExpectedCall, Finding, Host, Level, LoggedCall, MockAddress, Question, Reply,
+    Request, Route, StepResult, async_trait,
 };
 
 use super::StepHost;
@@ -92,11 +92,13 @@ impl Host for StepHost {
     }
 
     fn holds(&self, subject: &Value, path: Option<&str>, operator: &str, operand: &Value) -> Result<bool, Failure> {
-        language::holds(subject, path, operator, operand)
+        // The operator's flag must not change which steps run, so only the manifest's key makes a condition exact.
+        let holds = if self.check_mode() == CheckMode::Exact { language::holds_exactly } else { language::holds };
+        holds(subject, path, operator, operand)
     }
 
     fn extract(&self, subject: &Value, path: &str) -> Result<Value, Failure> {
-        language::extract(subject, path).cloned()
+        language::extract_exactly(subject, path, self.check_mode())
     }
 
     fn text(&self, value: &Value) -> Result<String, Failure> {
@@ -130,5 +132,35 @@ impl Host for StepHost {
     fn dataplane(&self, url: &str, call: u32) -> Result<(), Failure> {
         self.declare_dataplane(url, call);
         Ok(())
+    }
+
+    fn check_mode(&self) -> CheckMode {
+        self.frame.check_mode()
+    }
+
+    fn doubt(&self, reason: String) -> Result<(), Failure> {
+        self.add_doubt(reason)
+    }
+
+    fn status_is_checked(&self) -> bool {
+        self.frame.step().checks.iter().any(|check| language::reads_status(&check.uses, &check.with))
+    }
+
+    fn rounds_are_complete(&self, parameter: &str) {
+        self.complete_rounds(parameter);
+    }
+
+    fn mock_calls(&self, method: &str, path: &str) -> Result<Vec<LoggedCall>, Failure> {
+        self.logged_calls(method, path)
+    }
+
+    fn verify_signature(
+        &self,
+        algorithm: &str,
+        key: &Value,
+        message: &[u8],
+        signature: &[u8],
+    ) -> Result<bool, Failure> {
+        crate::signatures::verify(algorithm, key, message, signature)
     }
 }

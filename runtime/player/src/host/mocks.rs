@@ -6,9 +6,8 @@ use jiff::Timestamp;
 use serde_json::json;
 use testlab_contract::{Failure, Via};
 use testlab_events::{self as events, Activity, Endpoint};
-use testlab_mask::MASK;
 use testlab_mocks::{self as mocks, RunMocks};
-use testlab_sandbox::{Arrival, ExpectedCall, InboundCall, MockAddress, MockReply, Responder, Route};
+use testlab_sandbox::{Arrival, ExpectedCall, InboundCall, LoggedCall, MockAddress, MockReply, Responder, Route};
 
 use super::{Purpose, StepHost};
 use crate::calls::{last_of_each, pairs_as_fields};
@@ -101,12 +100,17 @@ impl StepHost {
         }
     }
 
-    /// A call as this guest may see it. Secret headers are masked for every guest, so no test can read them.
+    pub(super) fn logged_calls(&self, method: &str, path: &str) -> Result<Vec<LoggedCall>, Failure> {
+        let visible =
+            |logged: mocks::LoggedCall| LoggedCall { call: self.visible(logged.call), refused: logged.refused };
+        Ok(self.mocks()?.calls(method, path)?.into_iter().map(visible).collect())
+    }
+
+    /// A call as this guest may see it. The masker learns its secret headers, which the guest may pass on anywhere.
     fn visible(&self, call: mocks::InboundCall) -> InboundCall {
-        let (masker, key) = (&self.frame.context().masker, self.frame.lane.mocks.as_ref().map(RunMocks::key));
         let header = |(name, value): (String, String)| {
-            let is_secret = masker.is_secret_header(&name) || key == Some(&value);
-            (name, if is_secret { MASK.to_owned() } else { self.scrubbed_text(value) })
+            self.frame.context().masker.learn_header(&name, &value);
+            (name, self.scrubbed_text(value))
         };
         let parameter = |(name, value)| (self.scrubbed_text(name), self.scrubbed_text(value));
         InboundCall {

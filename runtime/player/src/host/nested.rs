@@ -4,18 +4,15 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::{Value, json};
-use testlab_contract::{Failure, Nesting, code};
-use testlab_events::{Check, Severity, StepOutcome, StepRef};
+use testlab_contract::{Failure, Nesting};
+use testlab_events::{Check, Doubt, Location, Severity, StepRef};
 use testlab_language::{bind, join_faults};
 use testlab_sandbox::{Each, Finding, StepResult};
 
 use super::StepHost;
-use crate::frame::Gathered;
+use crate::gathered::{Finder, Findings, unfinished};
 use crate::invoke::run_layer;
-use crate::step;
-
-/// Bounds the memory that a loop of loops can fill.
-const MAX_GATHERED_CHECKS: usize = 1_000_000;
+use crate::step::{self, Ended};
 
 impl StepHost {
     pub(super) async fn run_nested_step(
@@ -39,16 +36,34 @@ impl StepHost {
         let depth = frame.depth + self.layer as u64 + 1;
         let nested = frame.nested(list, position as usize, overlay, depth).ok_or_else(unwritten)?;
         if nesting == Nesting::Retry && position == 0 {
-            frame.gathered.lock().retain(|gathered| gathered.list != Some(list));
+            frame.gathered.lock().forget_list(list);
         }
 
-        let outcome = step::run(&nested, std::future::pending()).await;
-        let failure = nested_failure(&nested.about, &outcome);
-        self.gather(Some(list), outcome.checks)?;
-        match failure {
-            Some(failure) => Err(self.scrubbed_failure(failure)),
-            None => Ok(self.scrubbed_shared(outcome.output.unwrap_or_default())),
+        let (steps, position) = (&frame.step().nested[list].steps, position as usize);
+        let passed_over = frame.gathered.lock().start_nested(list, position, steps.len()).map(|index| &steps[index]);
+        let gap = frame.naming().gap_of_steps(passed_over, || unfinished(&frame.about.label, parameter));
+        self.gather(Some(list), Findings { gaps: Vec::from_iter(gap), ..Findings::default() })?;
+
+        let ended = step::run(&nested, std::future::pending()).await;
+        let failure = nested_failure(&nested.about, &ended);
+        let Ended { outcome, doubts, gaps, .. } = ended;
+        self.gather(Some(list), Findings { checks: outcome.checks, doubts, gaps })?;
+        let mut gathered = frame.gathered.lock();
+        gathered.end_nested(list, position, failure.is_none());
+        let Some((failure, source)) = failure else {
+            return Ok(self.scrubbed_shared(outcome.output.unwrap_or_default()));
+        };
+        let failure = self.scrubbed_failure(failure);
+        // A loop that goes on reports its first failure, and a retry its last.
+        if nesting != Nesting::Loop || gathered.nested_failure.is_none() {
+            gathered.nested_failure = Some((failure.message.clone(), source));
         }
+        Err(failure)
+    }
+
+    pub(super) fn complete_rounds(&self, parameter: &str) {
+        let list = self.frame.step().nested.iter().position(|list| list.parameter == parameter);
+        list.filter(|_| self.contract().is_some()).inspect(|list| self.frame.gathered.lock().complete_rounds(*list));
     }
 
     pub(super) fn resolve_late(&self, parameter: &str) -> Result<Option<Value>, Failure> {
@@ -64,7 +79,7 @@ impl StepHost {
     pub(super) async fn run_wrapped(&self) -> Result<StepResult, Failure> {
         self.refuse_if_stopping()?;
         // Only the last attempt's checks count.
-        self.frame.gathered.lock().retain(|gathered| gathered.layer <= self.layer);
+        self.frame.gathered.lock().forget_inside(self.layer);
         let started = Instant::now();
         let result = run_layer(Arc::clone(&self.frame), Arc::clone(&self.bound), self.layer + 1).await;
         let duration_ms = started.elapsed().as_secs_f64() * 1e3;
@@ -80,27 +95,37 @@ impl StepHost {
             message: finding.message,
             expected: finding.expected.unwrap_or_default().into(),
             actual: finding.actual.unwrap_or_default().into(),
+            source: if finding.passed { self.frame.about.source.clone() } else { self.frame.quoted_source() },
+            round: self.frame.round(),
             ..Check::of_component(&self.frame.about, &self.participant.about, &finding.name, finding.passed)
         };
-        self.gather(None, vec![check])
+        self.gather(None, Findings { checks: vec![check], ..Findings::default() })
     }
 
-    fn gather(&self, list: Option<usize>, checks: Vec<Check>) -> Result<(), Failure> {
-        let mut gathered = self.frame.gathered.lock();
-        if gathered.len() + checks.len() > MAX_GATHERED_CHECKS {
-            let message = format!("one step made more than {MAX_GATHERED_CHECKS} checks; split it into several");
-            return Err(Failure::authoring(message).with_code(code::LIMIT_EXCEEDED));
-        }
-        gathered.extend(checks.into_iter().map(|check| Gathered { layer: self.layer, list, check }));
-        Ok(())
+    pub(super) fn add_doubt(&self, reason: String) -> Result<(), Failure> {
+        let name = &self.participant.about.name;
+        let reason = if self.participant.is_built_in() { reason } else { format!("[component {name}] {reason}") };
+        self.gather(
+            None,
+            Findings { doubts: vec![Doubt { reason, source: self.frame.quoted_source() }], ..Findings::default() },
+        )
+    }
+
+    fn gather(&self, list: Option<usize>, findings: Findings) -> Result<(), Failure> {
+        self.frame.gathered.lock().add(Finder { layer: self.layer, list }, findings)
     }
 }
 
-fn nested_failure(step: &StepRef, outcome: &StepOutcome) -> Option<Failure> {
+/// What the step around it is told of a nested step that failed, and where that arose.
+fn nested_failure(step: &StepRef, ended: &Ended) -> Option<(Failure, Option<Location>)> {
     let failed_check = || {
-        let check = outcome.checks.iter().find(|check| !check.passed && check.severity == Severity::Hard)?;
-        Some(Failure::sut(format!("a check failed: {}", check.message)))
+        let check = ended.outcome.checks.iter().find(|check| !check.passed && check.severity == Severity::Hard)?;
+        Some((Failure::sut(format!("a check failed: {}", check.message)), check.source.clone()))
     };
-    let failure = outcome.failure.clone().or_else(failed_check)?;
-    Some(Failure { message: format!("in the nested step `{}`: {}", step.step_id(), failure.message), ..failure })
+    let error = ended.outcome.failure.clone().map(|failure| (failure, ended.failed_at.clone()));
+    let (failure, source) = error.or_else(failed_check)?;
+    Some((
+        Failure { message: format!("in the nested step `{}`: {}", step.step_id(), failure.message), ..failure },
+        source,
+    ))
 }

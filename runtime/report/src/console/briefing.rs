@@ -4,10 +4,14 @@ use std::fmt;
 use std::path::Path;
 
 use testlab_contract::{Direction, Via};
-use testlab_events::CheckpointEntry;
+use testlab_events::{CheckpointEntry, Identity};
+use testlab_mask::truncate;
 
 use super::PARTIAL;
 use super::notice::frame;
+use crate::text::{plain, signer_line};
+
+const LONGEST_VALUE: usize = 200;
 
 /// Says what is about to run, and where its records go.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +30,30 @@ pub struct Header<'a> {
 
 impl fmt::Display for Header<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.framed(Vec::new()))
+    }
+}
+
+impl Header<'_> {
+    /// The header's text, which also says which TCK and player this is, and which system it tests.
+    pub fn with_identity(&self, identity: &Identity) -> String {
+        let Identity { tck, player_version, checks, inputs, bindings, .. } = identity;
+        let mut lines = vec![
+            format!("Digest:    {}", tck.digest.as_deref().unwrap_or("none, since these files cannot be packaged")),
+            format!("Signer:    {}", tck.signer.as_ref().map_or("none".to_owned(), signer_line)),
+            format!("Player:    testlab {player_version}"),
+            format!("Checks:    {}", checks.as_str()),
+        ];
+        let line = |title, name: &str, value| format!("{title:10} {name} = {}", truncate(&plain(value), LONGEST_VALUE));
+        lines.extend(inputs.iter().map(|(name, value)| line("Input:", name, value)));
+        for (id, fields) in bindings {
+            let fields = fields.as_object().into_iter().flatten();
+            lines.extend(fields.map(|(name, value)| line("Binding:", &format!("{id}.{name}"), value)));
+        }
+        self.framed(lines)
+    }
+
+    fn framed(&self, identity: Vec<String>) -> String {
         let mut lines = vec![
             format!("Logs dir:  {}", self.logs_dir.display()),
             format!("Data dir:  {}", self.data_dir.display()),
@@ -34,10 +62,11 @@ impl fmt::Display for Header<'_> {
         ];
         lines.extend(self.settings_file.map(|file| format!("Settings:  {}", file.display())));
         lines.extend((!self.variables.is_empty()).then(|| format!("Variables: {}", self.variables.join(", "))));
+        lines.extend(identity);
         lines.extend(self.partial.then(|| PARTIAL.to_owned()));
         let mut text = String::new();
         frame(&format!("Running {}", self.target), &lines, &mut text);
-        formatter.write_str(&text)
+        text
     }
 }
 

@@ -7,12 +7,12 @@ use anstyle::Style;
 use jiff::Timestamp;
 use serde_json::Value;
 use testlab_events::{
-    Activity, Changes, Check, CheckpointUpdate, Component, Control, Entry, Exchange, Level, Record, RunInfo, RunResult,
-    Severity, StepRef, StepResult, Verdict,
+    Activity, Changes, Check, CheckpointUpdate, Component, Control, Entry, Exchange, Level, Location, Record, RunInfo,
+    RunResult, Severity, StepRef, StepResult, Verdict,
 };
 use testlab_mask::truncate;
 
-use super::{RED, YELLOW, put};
+use super::{RED, YELLOW, findings, put};
 use crate::escape;
 use crate::text::plain;
 
@@ -82,6 +82,10 @@ impl Lines<'_> {
     fn run_finished(&mut self, result: &RunResult) {
         let (name, reason) = match (result.verdict, &result.error) {
             (Verdict::Cancelled, _) => ("cancelled", ""),
+            (_, None) if !result.caveats.is_empty() => {
+                let kinds: Vec<&str> = result.caveats.iter().map(|caveat| caveat.kind.as_str()).collect();
+                return self.info(format_args!("job.completed [PASSED] with caveats: {}", kinds.join(", ")));
+            }
             (_, None) => ("completed", ""),
             // Whoever refused the run prints the reason, to stderr.
             _ if result.refused => ("failed", " refused"),
@@ -154,12 +158,16 @@ impl Lines<'_> {
         for check in result.checks.iter().filter(|check| !check.passed) {
             self.failed_check(&result.step, check);
         }
+        for (title, reason, source) in findings::doubts(result) {
+            self.step(Level::Warning, "check.doubtful", &result.step, format_args!("{title} — {reason}{}", at(source)));
+        }
         let name = match result.verdict {
             Verdict::Passed => "step.completed",
             Verdict::Skipped => "step.skipped",
             Verdict::Failed | Verdict::Cancelled => "step.failed",
         };
-        let error = result.failure.as_ref().map(|failure| format!(" — {failure}")).unwrap_or_default();
+        let error =
+            result.failure.as_ref().map(|failure| format!(" — {failure}{}", at(&result.failed_at))).unwrap_or_default();
         let detail = format_args!("{} {}ms{error}", result.verdict.as_str(), result.span.milliseconds() as u64);
         self.step(level_of(result.verdict), name, &result.step, detail);
         if let Some(call) = &result.call {
@@ -179,8 +187,8 @@ impl Lines<'_> {
             Severity::Hard => (Level::Error, ""),
             Severity::Soft => (Level::Warning, " (soft)"),
         };
-        let title = super::summary::title(check);
-        self.step(level, "check.failed", step, format_args!("{title}{soft} — {}", check.message));
+        let (title, reason) = (findings::title(check), findings::reason(check));
+        self.step(level, "check.failed", step, format_args!("{title}{soft} — {reason}{}", at(&check.source)));
     }
 
     /// Writes a line that a component produced. It is logged under the component's name, and set off by `│`.
@@ -212,6 +220,10 @@ impl Lines<'_> {
         let logger = component.as_ref().unwrap_or(player);
         put!(self.text, "{clock} [{style}{level}{style:#}] [{logger}] {}", escape(unescaped));
     }
+}
+
+fn at(source: &Option<Location>) -> String {
+    source.as_ref().map(|source| format!(" (at {source})")).unwrap_or_default()
 }
 
 fn level_of(verdict: Verdict) -> Level {

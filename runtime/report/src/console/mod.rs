@@ -1,6 +1,7 @@
 //! What a person sees of a run.
 
 mod briefing;
+mod findings;
 mod log;
 mod notice;
 mod summary;

@@ -2,19 +2,17 @@
 
 use std::borrow::Cow;
 
-use testlab_contract::{Failure, Origin};
-use testlab_events::{AssertionSummary, Check, RunResult, Severity, Span, StepResult, TestResult, Verdict};
+use testlab_events::{AssertionSummary, RunResult, Span, TestResult, Verdict};
 use unicode_width::UnicodeWidthStr;
 
-use super::{BOLD, PARTIAL, RED, Verbosity, YELLOW, put, style_of};
-use crate::text::{check_title, padding};
-use crate::{escape, policy};
+use super::{BOLD, PARTIAL, RED, Verbosity, YELLOW, findings, put, style_of};
+use crate::escape;
+use crate::text::{caveat_line, padding};
 
 const LEAST_LABEL_WIDTH: usize = 43;
 const LEAST_INNER_WIDTH: usize = 78;
 /// What a row holds besides its label.
 const ROW_WIDTH: usize = 21;
-const DETAIL_INDENT: &str = "           ";
 
 struct Row<'a> {
     label: Cow<'a, str>,
@@ -26,12 +24,14 @@ struct Table<'a> {
     title: String,
     column: &'static str,
     rows: Vec<Row<'a>>,
+    has_caveats: bool,
     verdict: Verdict,
     span: Span,
 }
 
 pub fn write(run: &RunResult, verbosity: Verbosity, text: &mut String) {
-    let shown = |test: &&TestResult| verbosity == Verbosity::Normal || test.steps.iter().any(|step| has_faults(step));
+    let shown =
+        |test: &&TestResult| verbosity == Verbosity::Normal || test.steps.iter().any(|step| findings::has_any(step));
     let tests: Vec<_> =
         run.tests.iter().map(AsRef::as_ref).filter(shown).map(|test| (test, Table::of_test(test))).collect();
     let summary = Table::of_run(run);
@@ -40,7 +40,7 @@ pub fn write(run: &RunResult, verbosity: Verbosity, text: &mut String) {
 
     for (test, table) in &tests {
         table.write(label_width, text);
-        test.steps.iter().filter(|step| has_faults(step)).for_each(|step| write_faults(step, text));
+        test.steps.iter().filter(|step| findings::has_any(step)).for_each(|step| findings::write(step, text));
         if !test.steps.is_empty() {
             write_assertions(test.assertions, text);
         }
@@ -48,6 +48,9 @@ pub fn write(run: &RunResult, verbosity: Verbosity, text: &mut String) {
     summary.write(label_width, text);
     if let Some(error) = &run.error {
         put!(text, "\n  {RED}The run failed: {}{RED:#}", escape(error));
+    }
+    if !run.caveats.is_empty() {
+        write_caveats(run, text);
     }
     if run.run.partial {
         put!(text, "\n  {YELLOW}{PARTIAL}{YELLOW:#}");
@@ -59,13 +62,20 @@ impl<'a> Table<'a> {
         let rows =
             test.steps.iter().map(|it| Row { label: escape(&it.step.label), verdict: it.verdict, span: it.span });
         let title = format!("Test: {}", escape(&test.test.name));
-        Self { title, column: "STEP", rows: rows.collect(), verdict: test.verdict, span: test.span }
+        Self { title, column: "STEP", rows: rows.collect(), has_caveats: false, verdict: test.verdict, span: test.span }
     }
 
     fn of_run(run: &'a RunResult) -> Self {
         let rows = run.tests.iter().map(|it| Row { label: escape(&it.test.name), verdict: it.verdict, span: it.span });
         let title = if run.run.partial { "TCK RUN SUMMARY (PARTIAL)" } else { "TCK RUN SUMMARY" }.to_owned();
-        Self { title, column: "TEST", rows: rows.collect(), verdict: run.verdict, span: run.span }
+        Self {
+            title,
+            column: "TEST",
+            rows: rows.collect(),
+            has_caveats: !run.caveats.is_empty(),
+            verdict: run.verdict,
+            span: run.span,
+        }
     }
 
     fn write(&self, label_width: usize, text: &mut String) {
@@ -85,7 +95,8 @@ impl<'a> Table<'a> {
         let count = |verdict| self.rows.iter().filter(|row| row.verdict == verdict).count();
         let (passed, skipped) = (count(Verdict::Passed), count(Verdict::Skipped));
         let (failed, total) = (self.rows.len() - passed - skipped, seconds(self.span));
-        let (result, style) = (format!("  RESULT: {}", mark_and_word(self.verdict).1), style_of(self.verdict));
+        let result = format!("  RESULT: {}", mark_and_word(self.verdict).1);
+        let style = if self.has_caveats && self.verdict == Verdict::Passed { YELLOW } else { style_of(self.verdict) };
         let counts = format!("  |  {passed} passed  {failed} failed  {skipped} skipped  |  Total: {total}");
         let fill = padding(&counts, width - result.len());
         put!(text, "╠{rule}╣\n║{style}{result}{style:#}{counts}{fill}║\n╚{rule}╝");
@@ -105,40 +116,10 @@ fn seconds(span: Span) -> String {
     format!("{:.1}s", span.seconds())
 }
 
-fn has_faults(step: &StepResult) -> bool {
-    step.failure.is_some() || step.assertions.failed() > 0
-}
-
-fn write_faults(step: &StepResult, text: &mut String) {
-    put!(text, "\n  {RED}✗{RED:#} {}", escape(&step.step.label));
-    if let Some(failure) = &step.failure {
-        write_failure(failure, text);
-    }
-    for check in step.checks.iter().filter(|check| !check.passed) {
-        let soft = if check.severity == Severity::Soft { " (soft)" } else { "" };
-        put!(text, "{DETAIL_INDENT}Failed: {} — {}{soft}", escape(&title(check)), escape(&check.message));
-    }
-}
-
-fn write_failure(failure: &Failure, text: &mut String) {
-    for line in failure.message.lines() {
-        put!(text, "{DETAIL_INDENT}Error: {}", escape(line));
-    }
-    for line in policy::difference(&failure.code, failure.context.as_deref()) {
-        put!(text, "{DETAIL_INDENT}  {}", escape(&line));
-    }
-    let place = match failure.origin {
-        Origin::Authoring => "the TCK's own files; this says nothing about the system under test",
-        Origin::Infrastructure => "the infrastructure bindings, which `testlab config` shows",
-        Origin::Connector => "the logs of the connectors between the player and the system under test",
-        Origin::Sut | Origin::Engine => return,
-    };
-    put!(text, "{DETAIL_INDENT}Look at {place}.");
-}
-
-pub fn title(check: &Check) -> String {
-    let component = check.component.as_ref().map(|component| component.name.as_str());
-    check_title(component, check.step_path(), check.name.as_ref().unwrap_or(&check.uses))
+fn write_caveats(run: &RunResult, text: &mut String) {
+    let title = if run.verdict == Verdict::Passed { "PASSED WITH CAVEATS" } else { "Caveats:" };
+    put!(text, "\n  {YELLOW}{title}{YELLOW:#}");
+    run.caveats.iter().for_each(|caveat| put!(text, "  - {}", escape(&caveat_line(caveat))));
 }
 
 fn write_assertions(summary: AssertionSummary, text: &mut String) {

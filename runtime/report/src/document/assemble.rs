@@ -1,13 +1,15 @@
 //! Folds a trace's events into a report.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 use serde_json::Result;
 use testlab_events::{Component, Span};
 
-use super::wire::{self, Activity, End, Event, RunStart, StepEnd, StepStart, TestStart};
+use super::wire::{Activity, CallKey, Dialect, End, Event, RunStart, StepEnd, StepStart, TestStart};
 use super::{
-    CallReport, ComponentReport, Denial, ErrorReport, Note, NoteKind, Payload, RunReport, Status, StepReport, Tck,
-    TestReport, Totals, curl,
+    CallReport, ComponentReport, Denial, ErrorReport, Note, NoteKind, Payload, Place, ReachedOrigin, RunReport, Status,
+    StepReport, Tck, TestReport, Totals, criteria, curl,
 };
 use crate::policy;
 
@@ -18,12 +20,16 @@ pub struct Assembly {
     /// The sequence number of the first event that is missing or out of order.
     missing: Option<u64>,
     end: Option<End>,
+    dialect: Dialect,
+    /// The position of each call of the open test among those of its step.
+    calls: HashMap<CallKey, usize>,
 }
 
 impl Assembly {
     pub fn start(event: &Event) -> Result<Self> {
         let start: RunStart = event.data()?;
-        let components = start.components.into_iter();
+        let (components, dialect) =
+            (start.components.into_iter(), Dialect { has_later_members: start.player.is_some() });
         let report = RunReport {
             format: "testlab-report/1",
             run_id: start.run_id,
@@ -31,7 +37,13 @@ impl Assembly {
                 name: start.tck_name.unwrap_or_else(|| start.tck_id.clone()),
                 id: start.tck_id,
                 version: start.tck_version,
+                digest: start.tck.digest,
+                signer: start.tck.signer,
             },
+            player: start.player,
+            checks: start.checks,
+            inputs: start.inputs,
+            bindings: start.bindings,
             partial: start.partial,
             network: start.network,
             started_at: event.time,
@@ -39,7 +51,15 @@ impl Assembly {
             components: components.map(|component| ComponentReport { component, ..Default::default() }).collect(),
             ..RunReport::default()
         };
-        Ok(Self { report, planned_tests: start.tests, sequence: 1, missing: None, end: None })
+        Ok(Self {
+            report,
+            planned_tests: start.tests,
+            sequence: 1,
+            missing: None,
+            end: None,
+            dialect,
+            calls: HashMap::new(),
+        })
     }
 
     pub fn is_open(&self) -> bool {
@@ -74,7 +94,8 @@ impl Assembly {
 
     fn start_test(&mut self, event: &Event) -> Result<()> {
         let TestStart { test_id: id, name, covers } = event.data()?;
-        let (name, keys) = (name.unwrap_or_else(|| id.clone()), wire::keys(event.data)?);
+        let (name, keys) = (name.unwrap_or_else(|| id.clone()), self.dialect.keys(event.data)?);
+        self.calls.clear();
         self.report.tests.push(TestReport { id, name, keys, covers, started_at: event.time, ..TestReport::default() });
         Ok(())
     }
@@ -83,7 +104,7 @@ impl Assembly {
         let end: End = event.data()?;
         if let Some(test) = self.open_test() {
             test.status = end.status.filter(|status| *status == Status::Cancelled).unwrap_or(status);
-            (test.duration_ms, test.assertions) = (end.duration_ms, end.assertions);
+            (test.duration_ms, test.assertions, test.not_run) = (end.duration_ms, end.assertions, end.not_run);
         }
         Ok(())
     }
@@ -97,6 +118,7 @@ impl Assembly {
             uses: event.source.clone(),
             phase: start.phase,
             index: start.index,
+            source: start.written_at,
             started_at: event.time,
             inputs: start.inputs.map(Payload::excerpt),
             ..StepReport::default()
@@ -108,15 +130,20 @@ impl Assembly {
     }
 
     fn finish_step(&mut self, event: &Event, status: Status) -> Result<()> {
-        let end: StepEnd = event.data()?;
+        let (end, dialect): (StepEnd, _) = (event.data()?, self.dialect);
+        let later = dialect.later_members(event.data)?;
+        let read_check = |raw| dialect.check(raw, |call| self.calls.get(call).copied());
+        let checks = end.validations.into_iter().map(read_check).collect::<Result<_>>()?;
         let last = self.open_test().and_then(|test| test.steps.last_mut());
         let Some(step) = last.filter(|step| step.status == Status::Unfinished) else { return Ok(()) };
-        (step.status, step.duration_ms, step.keys) = (status, end.duration_ms, wire::keys(event.data)?);
+        (step.status, step.duration_ms, step.keys) = (status, end.duration_ms, dialect.keys(event.data)?);
         // Prefer the inputs of the end event, which also mask the secrets that were learnt during the step.
         step.inputs = end.inputs.map(Payload::excerpt).or(step.inputs.take());
         step.outputs = end.outputs.map(Payload::excerpt);
-        step.errors = end.errors.into_iter().map(explain).collect();
-        step.checks = end.validations.into_iter().map(wire::check).collect::<Result<_>>()?;
+        step.errors = end.errors.into_iter().map(|error| explain(error, later.failed_at.clone())).collect();
+        let reasons: Vec<&str> = later.doubts.iter().map(|doubt| doubt.reason.as_str()).collect();
+        step.doubt = (!reasons.is_empty()).then(|| reasons.join("; "));
+        (step.checks, step.doubts, step.left_incomplete) = (checks, later.doubts, later.left_incomplete);
         Ok(())
     }
 
@@ -125,7 +152,15 @@ impl Assembly {
         if let Some(maker) = &call.component {
             self.component(maker).calls += 1;
         }
-        let Some(step) = self.step_of(&call) else { return Ok(()) };
+        let Some([test, step]) = self.positions(&call) else { return Ok(()) };
+        let first = [test, step, self.report.tests[test].steps[step].calls.len()];
+        if let Some(maker) = &call.component {
+            note_origin(&mut self.component(maker).reached, &call.request.url, first);
+        }
+        if let Some(position) = call.position.filter(|_| test + 1 == self.report.tests.len()) {
+            self.calls.insert(CallKey { position, attempt: call.attempt, index: call.index }, first[2]);
+        }
+        let step = &mut self.report.tests[test].steps[step];
         step.calls.push(CallReport {
             step: call.label.unwrap_or_else(|| step.label.clone()),
             component: call.component.map(|maker| maker.name),
@@ -140,19 +175,20 @@ impl Assembly {
 
     fn denial(&mut self, event: &Event) -> Result<()> {
         let denied: Activity = event.data()?;
-        let test = self.test_of(&denied).map(|test| test.id.clone()).unwrap_or_default();
+        let at = self.positions(&denied);
+        let test = self.test_of(&denied).map(|test| self.report.tests[test].id.clone()).unwrap_or_default();
         if let (Some(maker), Some(ErrorReport { code, message, .. })) =
             (&denied.component, denied.errors.first().cloned())
         {
             let (time, step) = (event.time, denied.label.unwrap_or_default());
-            self.component(maker).denials.push(Denial { time, test, step, target: denied.target, code, message });
+            self.component(maker).denials.push(Denial { time, test, step, target: denied.target, code, message, at });
         }
         self.note(event, NoteKind::Denied)
     }
 
     fn note(&mut self, event: &Event, kind: NoteKind) -> Result<()> {
         let seen: Activity = event.data()?;
-        let Some(step) = self.step_of(&seen) else { return Ok(()) };
+        let Some([test, step]) = self.positions(&seen) else { return Ok(()) };
         let maker = seen.component.map(|maker| maker.name);
         let (component, text, payload) = match kind {
             NoteKind::Waiting => (None, format!("for {} {}", seen.listener.method, seen.listener.url), None),
@@ -165,7 +201,7 @@ impl Assembly {
             NoteKind::Log => (maker, seen.text, None),
             NoteKind::Event => (maker, seen.name, seen.payload.map(Payload::excerpt)),
         };
-        step.notes.push(Note { time: event.time, kind, component, text, payload });
+        self.report.tests[test].steps[step].notes.push(Note { time: event.time, kind, component, text, payload });
         Ok(())
     }
 
@@ -173,19 +209,18 @@ impl Assembly {
         self.report.tests.last_mut().filter(|test| test.status == Status::Unfinished)
     }
 
-    fn test_of(&mut self, activity: &Activity) -> Option<&mut TestReport> {
-        match activity.test_index {
-            Some(index) => self.report.tests.get_mut(index),
-            None => self.report.tests.last_mut(),
-        }
+    fn test_of(&self, activity: &Activity) -> Option<usize> {
+        let count = self.report.tests.len();
+        activity.test_index.or(count.checked_sub(1)).filter(|index| *index < count)
     }
 
-    /// The top-level step in which the activity took place.
-    fn step_of(&mut self, activity: &Activity) -> Option<&mut StepReport> {
+    /// Of the test, and of the top-level step, in which the activity took place.
+    fn positions(&self, activity: &Activity) -> Option<[usize; 2]> {
         let mut place = activity.position.iter().flat_map(|position| position.split('/'));
         let wanted = place.next().zip(place.next().and_then(|index| index.parse::<usize>().ok()));
-        let steps = &mut self.test_of(activity)?.steps;
-        steps.iter_mut().rfind(|step| wanted.is_none_or(|wanted| wanted == (&step.phase, step.index)))
+        let test = self.test_of(activity)?;
+        let is_wanted = |step: &StepReport| wanted.is_none_or(|wanted| wanted == (&step.phase, step.index));
+        Some([test, self.report.tests[test].steps.iter().rposition(is_wanted)?])
     }
 
     fn component(&mut self, maker: &Component) -> &mut ComponentReport {
@@ -208,6 +243,8 @@ impl Assembly {
         }
         report.totals = totals(&report.tests, self.planned_tests);
         (self.report.status, self.report.error) = self.verdict();
+        let End { caveats, criteria, .. } = self.end.unwrap_or_default();
+        criteria::conclude(&mut self.report, caveats, criteria);
         self.report
     }
 
@@ -236,8 +273,20 @@ fn totals(tests: &[TestReport], planned: usize) -> Totals {
     Totals { tests, passed, failed, skipped, unfinished: tests - passed - failed - skipped }
 }
 
-fn explain(error: ErrorReport) -> ErrorReport {
-    ErrorReport { explanation: policy::difference(&error.code, error.context.as_ref().map(|it| &it.0)), ..error }
+fn explain(error: ErrorReport, source: Option<Place>) -> ErrorReport {
+    ErrorReport {
+        explanation: policy::difference(&error.code, error.context.as_ref().map(|it| &it.0)),
+        source,
+        ..error
+    }
+}
+
+fn note_origin(reached: &mut Vec<ReachedOrigin>, url: &str, first: [usize; 3]) {
+    let origin = url::Url::parse(url).map_or_else(|_| url.to_owned(), |url| url.origin().ascii_serialization());
+    match reached.iter_mut().find(|known| known.origin == origin) {
+        Some(known) => known.calls += 1,
+        None => reached.push(ReachedOrigin { origin, calls: 1, first }),
+    }
 }
 
 /// The part of an event's id between the TCK's id and the type.

@@ -3,13 +3,17 @@
 use jiff::Timestamp;
 use minijinja::value::Serde;
 use minijinja::{Environment, Error, context};
+use serde_json::Value;
 
 use super::assemble::milliseconds;
 use super::{RunReport, matrix};
-use crate::text::escape_lines;
+use crate::text::{escape_lines, items, plain};
 
-const TEMPLATES: [(&str, &str); 3] = [
+const TEMPLATES: [(&str, &str); 6] = [
     ("report.html", include_str!("templates/report.html")),
+    ("head.html", include_str!("templates/head.html")),
+    ("findings.html", include_str!("templates/findings.html")),
+    ("matrix.html", include_str!("templates/matrix.html")),
     ("parts.html", include_str!("templates/parts.html")),
     ("style.css", include_str!("templates/style.css")),
 ];
@@ -24,6 +28,12 @@ pub fn render(run: &RunReport) -> Result<String, Error> {
     environment.add_filter("offset", offset);
     environment.add_filter("share", move |part: f64| format!("{:.3}%", (part / whole * 100.0).clamp(0.0, 100.0)));
     environment.add_filter("duration", duration);
+    // A payload reaches a template as JSON text.
+    let payload = |json: &str| serde_json::from_str::<Value>(json).unwrap_or_default();
+    environment.add_filter("plain", move |json: &str| plain(&payload(json)).into_owned());
+    environment.add_filter("members", move |json: &str| {
+        Vec::from_iter(items(&payload(json)).iter().map(|item| plain(item).into_owned()))
+    });
     environment.add_filter("clock", |time: &str| time.get(..19).unwrap_or(time).replace('T', " ") + " UTC");
 
     let context = context! { run => Serde(run), matrices => Serde(matrix::of(run)) };

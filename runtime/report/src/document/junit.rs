@@ -6,24 +6,35 @@ use quick_junit::{NonSuccessKind, Property, Report, SerializeError, TestCase, Te
 use serde_json::Value;
 use testlab_events::Severity;
 
-use super::{CheckReport, Payload, RunReport, Status, StepReport, TestReport};
-use crate::text::{escape, items, plain};
+use super::{CheckReport, Payload, Place, RunReport, Status, StepReport, TestReport};
+use crate::text::{caveat_line, escape, items, plain, signer_line};
 
 pub fn render(run: &RunReport) -> Result<String, SerializeError> {
     let name = format!("{}{}", escape(&run.tck.name), if run.partial { " (partial run)" } else { "" });
     let mut suite = TestSuite::new(&name);
     suite.timestamp = run.started_at.to_string().parse().ok();
     suite.time = duration(run.duration_ms);
-    let partial = run.partial.to_string();
+    let (partial, checks) = (run.partial.to_string(), run.checks.as_str().to_owned());
+    let signer = run.tck.signer.as_ref().map(signer_line);
     let properties = [
         ("run_id", Some(&run.run_id)),
         ("tck_id", Some(&run.tck.id)),
         ("tck_version", run.tck.version.as_ref()),
+        ("tck_digest", run.tck.digest.as_ref()),
+        ("tck_signer", signer.as_ref()),
+        ("player_version", run.player.as_ref().map(|player| &player.version)),
+        ("checks", Some(&checks)),
         ("network", run.network.as_ref()),
         ("partial", Some(&partial)),
     ];
     for (name, value) in properties {
         suite.add_properties(value.map(|value| Property::new(name, escape(value))));
+    }
+    suite.add_properties(run.caveats.iter().map(|caveat| Property::new("caveat", escape(&caveat_line(caveat)))));
+    if !run.caveats.is_empty() {
+        suite.set_system_out(
+            run.caveats.iter().map(|it| format!("Caveat {}\n", escape(&caveat_line(it)))).collect::<String>(),
+        );
     }
     for mut case in run.tests.iter().map(test_case).chain(run_case(run)) {
         case.set_classname(escape(&run.tck.id));
@@ -85,6 +96,7 @@ fn account(step: &StepReport) -> String {
     let mut lines = vec![format!("{} {}", step.status.as_str(), step.label)];
     for error in &step.errors {
         lines.push(format!("  {}: {}", error.code, error.message));
+        lines.extend(at(&error.source));
         lines.extend(error.explanation.iter().map(|line| format!("    {line}")));
     }
     for check in step.checks.iter().filter(|check| !check.passed) {
@@ -92,8 +104,22 @@ fn account(step: &StepReport) -> String {
         lines.push(format!("  {}{}", headline(check), if check.severity == Severity::Soft { " (soft)" } else { "" }));
         lines.push(format!("    expected: {}", show(&check.expected)));
         lines.push(format!("    actual:   {}", show(&check.actual)));
+        lines.extend(check.round.map(|round| format!("    round {round}, item: {}", show(&check.item))));
+        lines.extend(
+            check.reply.as_ref().map(|reply| format!("    reply:    {} {}", reply.status_code, show(&reply.body))),
+        );
+        lines.extend(at(&check.source));
+    }
+    let of_checks = step.checks.iter().filter_map(|check| Some((check.doubt.as_ref()?, &check.source)));
+    for (reason, source) in of_checks.chain(step.doubts.iter().map(|doubt| (&doubt.reason, &doubt.source))) {
+        lines.push(format!("  doubtful: {reason}"));
+        lines.extend(at(source));
     }
     lines.iter().map(|line| format!("{}\n", escape(line))).collect()
+}
+
+fn at(source: &Option<Place>) -> Option<String> {
+    source.as_ref().map(|place| format!("    at {place}"))
 }
 
 fn headline(check: &CheckReport) -> String {

@@ -4,34 +4,31 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use alphanumeric_sort::compare_str;
 use serde::Serialize;
-use testlab_events::Severity;
+use testlab_events::{Coverage, Criterion};
 
-use super::{KeyValues, RunReport, Status, TestReport};
+use super::{CheckReport, KeyValues, RunReport, Status, TestReport};
 
 /// Rows by key, then by requirement.
-pub type Matrices<'a> = BTreeMap<&'a str, BTreeMap<&'a str, Row<'a>>>;
+type Matrices<'a> = BTreeMap<&'a str, BTreeMap<&'a str, Row<'a>>>;
+
+#[derive(Serialize)]
+pub struct Matrix<'a> {
+    key: &'a str,
+    /// The worst first, and otherwise in natural order.
+    rows: Vec<Row<'a>>,
+}
 
 #[derive(Default, Serialize)]
-pub struct Row<'a> {
+struct Row<'a> {
+    id: &'a str,
     coverage: Coverage,
+    /// Why checks did not run.
+    reasons: &'a [String],
     passed: usize,
     failed: usize,
     cells: Vec<Cell<'a>>,
-}
-
-/// How well a requirement is covered. When results are combined, the later variant wins.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "UPPERCASE")]
-enum Coverage {
-    #[default]
-    Unchecked,
-    Passed,
-    /// Only soft checks failed.
-    Warning,
-    /// A step or test that names it did not run to its end, so checks may be missing.
-    Incomplete,
-    Failed,
 }
 
 /// A check, or a step that ended in an error in place of its checks.
@@ -43,9 +40,38 @@ struct Cell<'a> {
     /// What a check looks at, which tells unnamed ones apart.
     field: &'a str,
     coverage: Coverage,
+    doubtful: bool,
 }
 
-pub fn of(run: &RunReport) -> Matrices<'_> {
+/// The player's word on a criterion beats what the events show, since only it knows the checks that never ran.
+pub fn of(run: &RunReport) -> Vec<Matrix<'_>> {
+    let mut matrices = from_events(run);
+    for Criterion { key, id, status, reasons, .. } in &run.criteria {
+        let row = matrices.entry(key).or_default().entry(id).or_default();
+        (row.coverage, row.reasons) = (*status, reasons);
+    }
+    let urgency = [Coverage::Failed, Coverage::Incomplete, Coverage::Unchecked, Coverage::Warning, Coverage::Passed];
+    let rank = |row: &Row| urgency.iter().position(|coverage| *coverage == row.coverage);
+    let sorted = matrices.into_iter().map(|(key, rows)| {
+        let mut rows: Vec<_> = rows.into_iter().map(|(id, row)| Row { id, ..row }).collect();
+        rows.sort_by(|a, b| rank(a).cmp(&rank(b)).then_with(|| compare_str(a.id, b.id)));
+        Matrix { key, rows }
+    });
+    sorted.collect()
+}
+
+/// The criteria as the events show them.
+pub fn criteria(run: &RunReport) -> Vec<Criterion> {
+    let rows = from_events(run).into_iter().flat_map(|(key, rows)| rows.into_iter().map(move |row| (key, row)));
+    let criteria = rows.map(|(key, (id, row))| {
+        let mut criterion = Criterion::unchecked(key, id);
+        criterion.status = row.coverage;
+        criterion
+    });
+    criteria.collect()
+}
+
+fn from_events(run: &RunReport) -> Matrices<'_> {
     let mut matrices = Matrices::new();
     for (test_index, test) in run.tests.iter().enumerate() {
         let floor = if test.status == Status::Passed { Coverage::Unchecked } else { Coverage::Incomplete };
@@ -53,17 +79,19 @@ pub fn of(run: &RunReport) -> Matrices<'_> {
         mark(&mut matrices, &test.covers, floor, None);
         mark_cut_short(&mut matrices, test);
         for (step_index, step) in test.steps.iter().enumerate() {
-            let cell =
-                |title, field, coverage| Some(Cell { test: test_index, step: step_index, title, field, coverage });
-            let error = step.errors.first().and_then(|error| cell(&error.code, "", Coverage::Incomplete));
+            let cell = |title, field, coverage, doubtful| Cell {
+                test: test_index,
+                step: step_index,
+                title,
+                field,
+                coverage,
+                doubtful,
+            };
+            let error = step.errors.first().map(|error| cell(&error.code, "", Coverage::Incomplete, false));
             mark(&mut matrices, &step.keys, floor, error);
-            for check in &step.checks {
-                let coverage = match (check.passed, check.severity) {
-                    (true, _) => Coverage::Passed,
-                    (false, Severity::Soft) => Coverage::Warning,
-                    (false, Severity::Hard) => Coverage::Failed,
-                };
-                mark(&mut matrices, &check.keys, floor, cell(&check.title, &check.field, coverage));
+            for CheckReport { title, field, passed, severity, doubt, keys, .. } in &step.checks {
+                let cell = cell(title, field, Coverage::of_check(*passed, *severity), doubt.is_some());
+                mark(&mut matrices, keys, floor, Some(cell));
             }
         }
     }

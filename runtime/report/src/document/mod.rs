@@ -1,6 +1,7 @@
 //! Reports that are made from a trace.
 
 mod assemble;
+mod criteria;
 mod curl;
 mod html;
 mod junit;
@@ -11,8 +12,9 @@ mod read;
 mod wire;
 
 pub use self::model::{
-    CallReport, CheckReport, ComponentReport, Denial, ErrorReport, KeyValues, Note, NoteKind, RequestReport,
-    ResponseReport, RunReport, Status, StepReport, Tck, TestReport, Totals,
+    CallReport, CheckReport, ComponentReport, Denial, DoubtReport, ErrorReport, KeyValues, Note, NoteKind, Place,
+    Player, ReachedOrigin, ReplyExcerpt, RequestReport, ResponseReport, RunReport, Status, StepNotRun, StepReport, Tck,
+    TestReport, Totals,
 };
 pub use self::payload::Payload;
 pub use self::read::ReadError;

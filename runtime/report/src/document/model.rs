@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use testlab_events::{AssertionSummary, Component, Fields, Severity};
+use testlab_contract::CheckMode;
+use testlab_events::{AssertionSummary, Caveat, Component, Criterion, Fields, Severity, Signer};
 
 use super::Payload;
 
@@ -40,7 +41,14 @@ pub struct RunReport {
     pub format: &'static str,
     pub run_id: String,
     pub tck: Tck,
+    /// `None` for a trace that does not name it, which has no digest, signer, inputs or bindings either.
+    pub player: Option<Player>,
+    pub checks: CheckMode,
+    pub inputs: KeyValues,
+    pub bindings: IndexMap<String, KeyValues>,
     pub status: Status,
+    /// A pass with any of these is not a clean one.
+    pub caveats: Vec<Caveat>,
     /// Why it failed or is unfinished.
     pub error: Option<String>,
     /// Some of the TCK's tests were left out.
@@ -52,6 +60,8 @@ pub struct RunReport {
     pub duration_ms: f64,
     pub totals: Totals,
     pub assertions: AssertionSummary,
+    /// In natural order.
+    pub criteria: Vec<Criterion>,
     pub components: Vec<ComponentReport>,
     pub tests: Vec<TestReport>,
 }
@@ -61,6 +71,27 @@ pub struct Tck {
     pub id: String,
     pub name: String,
     pub version: Option<String>,
+    pub digest: Option<String>,
+    pub signer: Option<Signer>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Player {
+    pub version: String,
+}
+
+/// Where a step or a check is written.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    /// From the TCK's root.
+    pub file: String,
+    pub line: usize,
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}:{}", self.file, self.line)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -79,7 +110,16 @@ pub struct ComponentReport {
     #[serde(flatten)]
     pub component: Component,
     pub calls: usize,
+    pub reached: Vec<ReachedOrigin>,
     pub denials: Vec<Denial>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ReachedOrigin {
+    pub origin: String,
+    pub calls: usize,
+    /// Of the first call, the positions in `tests`, in that test's `steps` and in that step's `calls`.
+    pub first: [usize; 3],
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -90,6 +130,8 @@ pub struct Denial {
     pub target: String,
     pub code: String,
     pub message: String,
+    /// The positions in `tests`, and in that test's `steps`.
+    pub at: Option<[usize; 2]>,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -105,6 +147,28 @@ pub struct TestReport {
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub covers: KeyValues,
     pub steps: Vec<StepReport>,
+    pub not_run: Vec<StepNotRun>,
+}
+
+/// A step that never started.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StepNotRun {
+    pub id: Option<String>,
+    pub label: String,
+    pub name: Option<String>,
+    pub uses: String,
+    pub phase: String,
+    pub index: usize,
+    /// The checks written on it and on its nested steps.
+    pub checks: usize,
+    pub source: Option<Place>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DoubtReport {
+    pub reason: String,
+    /// The step that raised it, which may be a nested one.
+    pub source: Option<Place>,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -116,7 +180,14 @@ pub struct StepReport {
     pub phase: String,
     /// Its position in its phase, from 0.
     pub index: usize,
+    pub source: Option<Place>,
     pub status: Status,
+    /// The reasons of `doubts` as one text.
+    pub doubt: Option<String>,
+    /// Its own and its nested steps', not those of its checks.
+    pub doubts: Vec<DoubtReport>,
+    /// The criteria of which its error kept checks from running.
+    pub left_incomplete: Vec<String>,
     pub started_at: Timestamp,
     pub duration_ms: f64,
     pub keys: KeyValues,
@@ -138,6 +209,9 @@ pub struct ErrorReport {
     /// The context in words, for a policy that did not match.
     #[serde(skip_deserializing)]
     pub explanation: Vec<String>,
+    /// The step or check, maybe a nested one, at which it arose.
+    #[serde(skip_deserializing)]
+    pub source: Option<Place>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -157,6 +231,23 @@ pub struct CheckReport {
     pub severity: Severity,
     pub message: Option<String>,
     pub keys: KeyValues,
+    pub source: Option<Place>,
+    /// Why its pass may be an accident.
+    pub doubt: Option<String>,
+    /// In a loop, `each.index`.
+    pub round: Option<u64>,
+    pub item: Option<Payload>,
+    /// For one that is nested, failed or is doubtful: the position in its step's `calls` of the call that it judged.
+    pub call: Option<usize>,
+    /// For one that failed or is doubtful.
+    pub reply: Option<ReplyExcerpt>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReplyExcerpt {
+    pub status_code: u16,
+    /// The start of a long one, as text.
+    pub body: Option<Payload>,
 }
 
 #[derive(Clone, Debug, Serialize)]

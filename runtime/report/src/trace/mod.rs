@@ -13,7 +13,7 @@ use testlab_events::form::{Form, Object, object};
 use testlab_events::{Entry, Listener, Record};
 
 use self::events::CloudEvent;
-pub(crate) use self::keys::{CLASHING_KEYS, HOST_MEMBERS};
+pub(crate) use self::keys::{CLASHING_KEYS, HOST_MEMBERS, LATER_MEMBERS};
 use self::spelling::Order;
 use crate::files::{cannot_write, create_record};
 
@@ -82,7 +82,7 @@ impl Listener for Trace {
         let Some(sequence) = record.sequence.filter(|_| is_bound || self.bytes <= self.limit_bytes) else {
             return Ok(());
         };
-        let Some(mut event) = CloudEvent::of(Form::of(&record.entry)) else { return Ok(()) };
+        let Some(mut event) = CloudEvent::of(Form::of_record(record)) else { return Ok(()) };
         let (id, data_bytes) = self.identify(&mut event)?;
         let attributes = id.len() + event.source.as_str().len() + event.kind.len();
         self.bytes = self.bytes.saturating_add(data_bytes + attributes as u64 + ENVELOPE_BYTES);

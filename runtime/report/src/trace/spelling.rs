@@ -1,4 +1,5 @@
-//! How the trace writes JSON: compact, in ASCII, with times to the microsecond and no member that is null.
+//! How the trace writes JSON: compact, in ASCII, with times to the microsecond. The host's own members are left
+//! out where they are null; bodies, outputs and other values keep theirs.
 
 use std::io::{self, Write};
 
@@ -33,7 +34,8 @@ impl Serialize for Spelled<'_, Json<'_>> {
         let Spelled(json, order) = *self;
         match json {
             Json::Time(time) => serializer.collect_str(&format_args!("{time:.6}")),
-            Json::Borrowed(value) => Spelled(*value, order).serialize(serializer),
+            Json::Borrowed(value) if order == Order::AsGiven => value.serialize(serializer),
+            Json::Borrowed(value) => Sorted(value).serialize(serializer),
             Json::Owned(value) => Spelled(value.as_ref(), order).serialize(serializer),
             Json::List(items) => serializer.collect_seq(items.iter().map(|item| Spelled(item, order))),
             Json::Object(object) => Spelled(object, order).serialize(serializer),
@@ -51,6 +53,21 @@ impl Serialize for Spelled<'_, Value> {
             Value::Object(members) => {
                 let set = members.iter().filter(|(_, item)| !item.is_null());
                 object(set.map(|(name, item)| (name.as_str(), Spelled(item, order))), order, serializer)
+            }
+            scalar => scalar.serialize(serializer),
+        }
+    }
+}
+
+/// A value with all its members, in the order of their names.
+struct Sorted<'a>(&'a Value);
+
+impl Serialize for Sorted<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Value::Array(items) => serializer.collect_seq(items.iter().map(Sorted)),
+            Value::Object(members) => {
+                object(members.iter().map(|(name, item)| (name.as_str(), Sorted(item))), Order::Sorted, serializer)
             }
             scalar => scalar.serialize(serializer),
         }
@@ -93,7 +110,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn nulls_go_from_objects_and_stay_in_lists() {
+    fn the_hosts_nulls_go_and_those_of_a_value_stay() {
         let value = serde_json::from_str(r#"{"z": [null, {"n": null}], "é": "😀\u007f\n", "a": 1.50}"#).unwrap();
         let json = object!["value": &value as &Value, "none": None::<u32>, "count": 3u32];
         let spell = |order| {
@@ -102,7 +119,13 @@ mod tests {
             String::from_utf8(bytes).unwrap()
         };
         let text = r#""\u00e9":"\ud83d\ude00\u007f\n""#;
-        assert_eq!(spell(Order::AsGiven), format!(r#"{{"value":{{"z":[null,{{}}],{text},"a":1.50}},"count":3}}"#));
-        assert_eq!(spell(Order::Sorted), format!(r#"{{"count":3,"value":{{"a":1.50,"z":[null,{{}}],{text}}}}}"#));
+        assert_eq!(
+            spell(Order::AsGiven),
+            format!(r#"{{"value":{{"z":[null,{{"n":null}}],{text},"a":1.50}},"count":3}}"#)
+        );
+        assert_eq!(
+            spell(Order::Sorted),
+            format!(r#"{{"count":3,"value":{{"a":1.50,"z":[null,{{"n":null}}],{text}}}}}"#)
+        );
     }
 }

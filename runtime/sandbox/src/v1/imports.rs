@@ -14,17 +14,17 @@ use crate::gatekeeper::Gatekeeper;
 use crate::host::Host;
 use crate::rights::Access;
 
-type Answer<T> = Result<Result<T, types::Failure>>;
+pub(super) type Answer<T> = Result<Result<T, types::Failure>>;
 
 impl Gatekeeper {
-    fn answer<T>(&mut self, result: Result<T, Failure>) -> Answer<T> {
+    pub(super) fn answer<T>(&mut self, result: Result<T, Failure>) -> Answer<T> {
         if let Err(failure) = &result {
             self.note(failure)?;
         }
         Ok(result.map_err(Into::into))
     }
 
-    fn serve<T>(&mut self, call: impl FnOnce(&dyn Host) -> Result<T, Failure>) -> Answer<T> {
+    pub(super) fn serve<T>(&mut self, call: impl FnOnce(&dyn Host) -> Result<T, Failure>) -> Answer<T> {
         let result = self.ask(call);
         self.answer(result)
     }

@@ -1,5 +1,6 @@
-//! Version 1 of the WIT package. A later version gets a module of its own beside this one, and both stay linked.
+//! Version 1 of the WIT package: 1.0.0, and what later minor versions add to it.
 
+mod additions;
 mod convert;
 mod imports;
 mod program;
@@ -29,10 +30,11 @@ mod bindings {
 use bindings::exports::testlab::extension as exported;
 use bindings::testlab::extension as wit;
 
-pub(crate) const PACKAGE: &str = "testlab:extension@1.0.0";
+pub(crate) const PACKAGE: &str = "testlab:extension@1.0.0 and 1.1.0";
 
 pub(crate) fn link(linker: &mut Linker<Gatekeeper>) -> wasmtime::Result<()> {
-    bindings::BuiltIn::add_to_linker::<Gatekeeper, HasSelf<Gatekeeper>>(linker, |gatekeeper| gatekeeper)
+    bindings::BuiltIn::add_to_linker::<Gatekeeper, HasSelf<Gatekeeper>>(linker, |gatekeeper| gatekeeper)?;
+    additions::link(linker)
 }
 
 /// Whether the import belongs to this version of the package. The linker checks the interface and its functions.

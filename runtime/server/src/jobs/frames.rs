@@ -43,7 +43,7 @@ impl Frame {
 
     pub(super) fn last_of(job: &Job, time: Timestamp) -> Self {
         let (event, data) = match job.status {
-            Status::Completed => ("job.completed", Object::default()),
+            Status::Completed => ("job.completed", object!["caveats": Json::of(&job.caveats)]),
             Status::Cancelled => ("job.cancelled", Object::default()),
             _ => ("job.failed", object!["error": job.error.as_ref()]),
         };

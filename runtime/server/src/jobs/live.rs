@@ -8,7 +8,7 @@ use rusqlite::Connection;
 use serde_json::value::RawValue;
 use testlab::Controller;
 use testlab::contract::Phase;
-use testlab::events::{Activity, Control, Entry, Listener, Record, StepContext};
+use testlab::events::{Activity, Caveat, Control, Entry, Listener, Record, StepContext, form};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -16,8 +16,8 @@ use super::inputs::RunInputs;
 use super::record::WaitingFor;
 use super::results::Criteria;
 use super::{Frame, Job, Questions, Status};
-use crate::Error;
 use crate::store::{Store, jobs};
+use crate::{Error, json_text};
 
 pub(crate) struct LiveJob {
     pub id: String,
@@ -53,11 +53,12 @@ pub(super) struct Outcome {
     pub status: Status,
     pub error: Option<String>,
     pub result: Option<Box<RawValue>>,
+    pub caveats: Option<Vec<Caveat>>,
 }
 
 impl Outcome {
     pub fn failed(error: impl ToString) -> Self {
-        Self { status: Status::Failed, error: Some(error.to_string()), result: None }
+        Self { status: Status::Failed, error: Some(error.to_string()), result: None, caveats: None }
     }
 }
 
@@ -142,12 +143,13 @@ impl LiveJob {
         stored.is_ok()
     }
 
-    async fn store_end(&self, mut job: Job, Outcome { status, error, result }: Outcome) -> Result<(), Error> {
+    async fn store_end(&self, mut job: Job, Outcome { status, error, result, caveats }: Outcome) -> Result<(), Error> {
         // Writes are committed in order, so after this empty one every frame is either stored or known to be lost.
         self.store.write(|_| Ok(())).await?;
         if let Some(lost) = self.feed.failure.get().filter(|_| status == Status::Completed) {
             return Err(lost.clone());
         }
+        job.caveats = caveats;
         let frame = job.finish(status, error);
         let end = move |connection: &Connection| {
             result.map_or(Ok(()), |result| jobs::set_result(connection, &job.job_id, result.get()))?;
@@ -201,6 +203,7 @@ fn follow(job: &mut Job, record: &Record) -> bool {
     match &record.entry {
         Entry::RunStarted(_) => {
             job.started_at = Some(record.time);
+            job.identity = record.identity.as_ref().map(|it| json_text(&form::identity(it).without(&["inputs"])));
             job.set_status(Status::Running, record.time);
         }
         Entry::Control { control: Control::Paused, .. } => job.set_status(Status::Paused, record.time),

@@ -92,6 +92,7 @@ fn outcome(result: &RunResult, criteria: &Criteria, ran_out_of_time: bool) -> Ou
     Outcome {
         status,
         error,
+        caveats: (!result.refused).then(|| result.caveats.clone()),
         result: (!result.refused).then(|| json_text(&TckResult::of(&form::run_result(result), criteria))),
     }
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
-use testlab::events::{Endpoint, Selection};
+use testlab::events::{Caveat, Endpoint, Selection};
 use utoipa::ToSchema;
 
 use super::Frame;
@@ -57,6 +57,13 @@ pub(crate) struct Job {
     pub result: Option<Box<RawValue>>,
     /// Why it failed.
     pub error: Option<String>,
+    /// `{tck: {digest, signer}, player: {version}, checks, bindings}`, once its run has started. Its inputs are
+    /// `runtime_vars`.
+    #[schema(value_type = Option<Object>)]
+    pub identity: Option<Box<RawValue>>,
+    /// `{kind, names, text}` for each thing that keeps a pass from being a clean one. Null until its run has ended.
+    #[schema(value_type = Option<Vec<Object>>)]
+    pub caveats: Option<Vec<Caveat>>,
     pub memory: Memory,
 }
 

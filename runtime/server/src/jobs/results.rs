@@ -54,6 +54,8 @@ projections! {
         started_at: [String] = run.get("started_at"),
         #[schema(format = DateTime)]
         finished_at: [String] = run.get("finished_at"),
+        /// `{key, id, status, reasons}` for every criterion that the TCK names.
+        criteria: [Vec<Value>] = run.get("criteria").or(Json::List(Vec::new())),
     }
 
     TestResult |test, criteria| {
@@ -109,6 +111,10 @@ projections! {
         error_code: [Option<String>] = step.get("errors.0.code"),
         error_origin: [Option<String>] = step.get("errors.0.origin"),
         error_context: [Option<Value>] = step.get("errors.0.context"),
+        /// `{file, line}` of the step, maybe a nested one, in which the error arose.
+        error_source: [Option<Value>] = step.get("failed_at"),
+        /// `{reason, source}` for each reason why its pass may be an accident.
+        doubts: [Vec<Value>] = step.get("doubts").or(Json::List(Vec::new())),
         /// Always null.
         error_traceback: [Option<String>] = Json::Null,
     }
@@ -153,6 +159,14 @@ projections! {
         /// The nested steps that lead to it.
         step_path: [Vec<String>] = Json::List(check.get("step").into_items()),
         step_cac: [Vec<String>] = criteria.among(check.get("step_keys")),
+        /// `{file, line}`.
+        source: [Option<Value>] = check.get("written_at"),
+        /// Why its pass may be an accident.
+        doubt: [Option<String>] = check.get("doubt"),
+        /// In a loop, `{index, item}`.
+        round: [Option<Value>] = check.get("loop_round"),
+        /// If it failed or is doubtful, `{status_code, body}` of the reply that it judged, with the start of a long body.
+        reply: [Option<Value>] = check.get("judged_reply"),
     }
 
     Assertion |check, criteria| {

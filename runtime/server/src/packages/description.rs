@@ -140,7 +140,7 @@ fn test(test: &plan::Test) -> Test<'_> {
         name: step.name.as_deref(),
         uses: &step.uses,
         phase,
-        checks: step.checks.len(),
+        checks: step.check_count(),
     });
     Test {
         id: &test.id,

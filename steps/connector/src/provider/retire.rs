@@ -110,7 +110,10 @@ impl Step for RetireAssetAgreements {
             ([Criterion::equals("assetId", asset_id.as_str())], Order::Ascending("contractSigningDate"));
         let (agreement_ids, refusal) = match connector.list(Collection::Agreements, &filter, order, MOST_PAGES)? {
             Ok(rows) => (agreements_for(&asset_id, &rows), None),
-            Err(refusal) => (Vec::new(), Some(refusal)),
+            Err(refusal) => {
+                testlab_sdk::rules::empty_output_for(refusal.status)?;
+                (Vec::new(), Some(refusal))
+            }
         };
         let retirements: Vec<Retirement> =
             agreement_ids.iter().map(|id| retiring.retire(&connector, id.clone())).collect::<Result<_>>()?;

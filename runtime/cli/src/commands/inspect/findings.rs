@@ -15,7 +15,7 @@ use testlab::settings::{Requirements, Side};
 
 #[derive(Serialize)]
 pub struct Findings<'a> {
-    pub package: &'a Description,
+    pub package: Package<'a>,
     pub inspection: Tck<'a>,
     pub components: Vec<Component<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -28,6 +28,13 @@ pub struct Findings<'a> {
     pub checkpoints: Option<Vec<&'a CheckpointEntry>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub extracted: Option<Vec<String>>,
+}
+
+#[derive(Serialize)]
+pub struct Package<'a> {
+    #[serde(flatten)]
+    pub description: &'a Description,
+    pub kit_digest: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -118,7 +125,7 @@ fn step((phase, step): (Phase, &plan::Step)) -> Step<'_> {
         step_name: step.name.as_ref().unwrap_or(&step.uses),
         uses: &step.uses,
         phase: phase.as_str().to_uppercase(),
-        validation_count: step.checks.len(),
+        validation_count: step.check_count(),
     }
 }
 

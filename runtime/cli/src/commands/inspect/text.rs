@@ -6,14 +6,15 @@ use testlab::report::{checkpoint_list, escape};
 use testlab::settings::{BindingId, Capability};
 use unicode_width::UnicodeWidthStr;
 
-use super::findings::{Component, Findings, Infrastructure, Tck, Test, Variable};
+use super::findings::{Component, Findings, Infrastructure, Package, Tck, Test, Variable};
 use crate::session::escaped_lines;
 
 /// The cap on a column's width. A longer cell shifts the rest of its row, and does not widen the whole column.
 const WIDEST_COLUMN: usize = 60;
 
 pub fn findings(findings: &Findings) -> String {
-    let mut sections = vec![summary(&findings.inspection), description(findings.package)];
+    let Package { description: package, kit_digest } = &findings.package;
+    let mut sections = vec![summary(&findings.inspection), description(package, *kit_digest)];
     sections.extend(findings.inspection.tests.iter().map(test));
     sections.extend(findings.components.iter().map(component));
     sections.extend(findings.variables.as_ref().map(variables));
@@ -29,7 +30,7 @@ pub fn findings(findings: &Findings) -> String {
     sections.join("\n")
 }
 
-pub fn description(package: &Description) -> String {
+pub fn description(package: &Description, kit_digest: Option<&str>) -> String {
     let signer = match &package.signer {
         Some(Signer { fingerprint, verified: true }) => format!("{fingerprint} (verified)"),
         Some(Signer { fingerprint, verified: false }) => format!("NOT VERIFIED, claims to be {fingerprint}"),
@@ -40,6 +41,7 @@ pub fn description(package: &Description) -> String {
         field("Encryption", package.cipher.as_deref().unwrap_or("none")),
         field("Signer", signer),
     ];
+    rows.extend(kit_digest.map(|digest| field("TCK digest", digest)));
     rows.extend(package.players.iter().map(|it| field("Player", format!("{} ({})", it.fingerprint, it.key_wrap))));
     section("Package", rows)
 }

@@ -51,6 +51,9 @@ pub struct Args {
     /// Make errors of the warnings about the test syntax
     #[arg(long)]
     pub strict: bool,
+    /// Fail every check that does not also pass by exact rules
+    #[arg(long)]
+    pub exact: bool,
 }
 
 #[derive(clap::Args)]

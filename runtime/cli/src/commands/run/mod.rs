@@ -38,7 +38,7 @@ fn load_and_play(args: &Args, terminal: &Terminal) -> Result<ExitCode> {
 
     let side_by_side = args.jobs > NonZeroUsize::MIN;
     let mut loading = LoadOptions::default();
-    (loading.strict, loading.side_by_side) = (args.strict, side_by_side);
+    (loading.strict, loading.exact, loading.side_by_side) = (args.strict, args.exact, side_by_side);
     (loading.player_keys, loading.compiler_pub) = (args.player_keys.clone(), args.compiler_pub.clone());
     let lab = session::lab(settings)?;
     let tck = session::loaded(terminal, &args.target, lab.load(&args.target, &loading))?;
@@ -81,7 +81,7 @@ async fn play(
             network: &info.network,
             partial: info.partial,
         };
-        terminal.out(&header.to_string());
+        terminal.out(&header.with_identity(&run.identity()));
     }
     if let Err(exit) = interaction.approve(&run, args.yes).await {
         return Ok(exit);

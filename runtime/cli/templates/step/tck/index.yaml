@@ -2,6 +2,7 @@
 kind: tck
 syntax: v1-alpha
 id: "{{name}}"
+checks: exact
 metadata:
   name: "{{name}}"
   version: "0.1.0"

@@ -1,0 +1,40 @@
+//! Run variables that replace what the TCK itself says.
+
+use testlab_compiler::plan::{Plan, VariableSource};
+use testlab_settings::BindingId;
+
+use crate::{Refusal, RunOptions};
+
+/// What the player fills from the TCK.
+const OWN_PREFIXES: [&str; 10] =
+    ["schemas", "testdata", "metadata", "services", "setup", "execution", "teardown", "preconditions", "each", "*"];
+
+/// The run variables that are no input of the TCK, no field of a binding and not `skip_tests`.
+pub(crate) fn names<'a>(plan: &'a Plan, options: &'a RunOptions) -> impl Iterator<Item = &'a str> {
+    let is_input = |name: &str| plan.variables.iter().any(|it| it.id == name && it.source == VariableSource::Input);
+    let is_operators =
+        move |name: &str| name == "skip_tests" || BindingId::of_variable(name).is_some() || is_input(name);
+    options.inputs.keys().map(String::as_str).filter(move |name| !is_operators(name))
+}
+
+/// Neither a signed TCK nor a server lets a run variable stand in for a schema, test data or a step's return.
+pub(crate) fn check(plan: &Plan, options: &RunOptions) -> Result<(), Refusal> {
+    let protection = match (&plan.provenance.signer, options.inputs_are_remote) {
+        (Some(_), _) => "a signed TCK",
+        (None, true) => "the TCK of a server's job",
+        (None, false) => return Ok(()),
+    };
+    let is_own = |name: &&str| {
+        let name = name.trim_start_matches("env.");
+        name.split_once('.').is_some_and(|(prefix, _)| OWN_PREFIXES.contains(&prefix))
+    };
+    let refused: Vec<&str> = names(plan, options).filter(is_own).collect();
+    if refused.is_empty() {
+        return Ok(());
+    }
+    Err(Refusal(format!(
+        "a run variable cannot replace what {protection} defines; leave out `{}`. What operators are meant to \
+         choose, the TCK must declare with `source: input`",
+        refused.join("`, `")
+    )))
+}
