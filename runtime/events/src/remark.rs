@@ -7,7 +7,7 @@ use crate::{CaveatKind, Criterion, Identity, Location, StepRef};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Remark {
-    /// Before the run starts.
+    /// Before the run starts, and again before it finishes, when more secrets are known.
     Identity(Arc<Identity>),
     /// Before a top-level step finishes: the members of its [`StepResult`](crate::StepResult) that have these names.
     Step { step: Arc<StepRef>, doubts: Vec<Doubt>, failed_at: Option<Location>, left_incomplete: Vec<String> },

@@ -157,9 +157,16 @@ impl Run {
     }
 
     /// Which TCK and player this is, and which system it tests.
+    ///
+    /// A run that will be refused shows no input, since one under a misspelt name may be a secret. A client's inputs
+    /// show only in the run's result, since a step may yet reveal that one is.
     pub fn identity(&self) -> Identity {
         let bindings = self.prepared.as_ref().ok().map(|prepared| &prepared.bindings);
-        identity::of(&self.program.plan, &self.options, bindings, &self.masker)
+        let mut identity = identity::of(&self.program.plan, &self.options, bindings, &self.masker);
+        if self.prepared.is_ok() && !self.options.inputs_are_remote {
+            identity.inputs = identity::inputs(&self.program.plan, &self.options, &self.masker);
+        }
+        identity
     }
 
     /// Tells the recorder how the operator made the run differ from the TCK. Gives the fate of each test of the plan,
@@ -187,10 +194,15 @@ impl Run {
         let controller = self.options.controller.clone();
         let (program, tally, fates) =
             (Arc::clone(&self.program), Arc::<Tally>::default(), self.note_choices(&recorder));
-        recorder.remark(Remark::Identity(Arc::new(self.identity())));
+        let (mut identity, options, masker) = (self.identity(), self.options.clone(), Arc::clone(&self.masker));
+        recorder.remark(Remark::Identity(Arc::new(identity.clone())));
         controller.start_reporting(&recorder, Event::RunStarted(self.info()));
         let end = self.play_tests(recorder.clone(), Arc::clone(&tally)).await;
         controller.stop_reporting();
+        if end.is_ok() {
+            identity.inputs = identity::inputs(&program.plan, &options, &masker);
+            recorder.remark(Remark::Identity(Arc::new(identity)));
+        }
         recorder.remark(Remark::Criteria(tally.conclude(&program.plan, |position| fates[position])));
         recorder.emit(Event::RunFinished(end.unwrap_or_else(|refusal| RunEnd::Refused(refusal.0))));
         recorder.result().expect("a started run has a result once it has finished")

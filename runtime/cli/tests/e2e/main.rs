@@ -12,3 +12,4 @@ mod server;
 mod side_by_side;
 mod stopping;
 mod terminal;
+mod verdicts;

@@ -20,9 +20,12 @@ fn editors_learn_each_steps_parameters() {
         (
             &test,
             TEST,
-            "{uses: own/step, with: {any: 1}, validate: [{uses: validate/field/gt, with: {input: a}}]}",
+            "{uses: demo/fetch, with: {url: /}, validate: [{uses: validate/field/gt, with: {input: a, each: true}}]}",
             true,
         ),
+        (&test, TEST, "{uses: demo/fecth, with: {url: /}}", false),
+        (&manifest, MANIFEST, "checks: exact", true),
+        (&manifest, MANIFEST, "checks: strict", false),
     ] {
         let document = testlab_yaml::parse_value(format!("{header}{rest}").as_bytes(), &Limits::default()).unwrap();
         assert_eq!(schema.is_valid(&document), is_valid, "{rest}");

@@ -43,6 +43,7 @@ pub fn run_result(result: &RunResult) -> Object<'_> {
         "partial": result.run.partial.then_some(true),
         "refused": result.refused.then_some(true),
         "errors": result.error.as_ref().map(|message| errors("RUN_FAILED", message)),
+        "inputs": result.identity.as_ref().filter(|it| !it.inputs.is_empty()).map(|it| Object::from_iter(&it.inputs)),
         "caveats": Json::of(&result.caveats),
         "criteria": (!result.criteria.is_empty()).then(|| Json::of(&result.criteria)),
         "tck_name": &result.run.tck_name,

@@ -247,8 +247,11 @@ impl Journal {
     }
 
     fn control(&mut self, mut control: Control) {
+        // A run that was paused before it started is only held.
+        if matches!(control, Control::Paused | Control::Held(_)) {
+            self.caveats.add(CaveatKind::Paused, None);
+        }
         match control {
-            Control::Paused => self.caveats.add(CaveatKind::Paused, None),
             Control::Resumed => self.steps.count_pause(),
             Control::Cancelling => self.checkpoints.cancelling = true,
             _ => self.masking.control(&mut control),

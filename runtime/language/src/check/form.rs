@@ -69,13 +69,17 @@ pub fn is_schema_check(uses: &str) -> bool {
     uses == SCHEMA
 }
 
+pub(super) fn is_field_check(uses: &str) -> bool {
+    uses.starts_with(FIELD)
+}
+
 pub(super) fn path(with: &Value) -> Cow<'_, str> {
     if with["path"].is_null() { "".into() } else { text(&with["path"]) }
 }
 
 /// By loose rules only `validate/field` applies a plain `path`, unless the check has `each`.
 pub(super) fn reads_path_loosely(uses: &str, with: &Value) -> bool {
-    uses.starts_with(FIELD) || with["each"] == true || is_json_path(&path(with))
+    is_field_check(uses) || with["each"] == true || is_json_path(&path(with))
 }
 
 /// Whether the operator applies to each item of the subject. The error is a message.

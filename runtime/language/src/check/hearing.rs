@@ -82,7 +82,9 @@ impl<'a> Case<'a> {
             rules == Rules::Loose && !with["path"].is_null() && !form::reads_path_loosely(trial.uses, with);
         let path = if ignores_path { "".into() } else { form::path(with) };
         let lookup = match rules {
-            Rules::Loose if !is_json_path(&path) => trial.readings.loosely(input, &path).into(),
+            Rules::Loose if !is_json_path(&path) || keeps_its_null(trial.uses, with) => {
+                trial.readings.loosely(input, &path).into()
+            }
             _ => trial.readings.exactly(input, &path, trial.fields)?,
         };
         let field = match path.strip_prefix('$').filter(|_| is_json_path(&path)) {
@@ -188,6 +190,12 @@ impl<'a> Case<'a> {
             && is_spelling(a, b)
             && (holds_only_text(&self.hearing.result.field) || [a, b].into_iter().any(self.trial.came_as_text))
     }
+}
+
+/// A TCK from before JSONPath may say that a path with `$` gives null, which it did. That pass stands, and is doubted.
+fn keeps_its_null(uses: &str, with: &Value) -> bool {
+    let is_null = matches!(Form::of(uses, with), Ok(Form::Operator(operator)) if operator.name == "is_null");
+    is_null && with["each"].is_null() && form::is_field_check(uses)
 }
 
 /// The doubt about a denial that holds only because exact rules do not look at the subject's text.

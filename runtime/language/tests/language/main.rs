@@ -1,6 +1,7 @@
 mod binding;
 mod checks;
 mod conditions;
+mod exact;
 mod operators;
 mod paths;
 mod references;

@@ -52,13 +52,15 @@ fn expansion_is_bounded_in_levels_depth_and_size() {
 }
 
 #[test]
-fn loops_shadow_each_other_and_their_names_take_no_path() {
+fn loops_shadow_each_other_and_an_item_takes_a_path() {
     let (store, outer) = (Store::new(100), Overlay::default().with_each(json!({"id": 1}), 0));
     let inner = outer.with_each(json!("${{ data }}"), 5);
     let both = json!(["${{ each.item }}", "${{ each.index }}"]);
     assert_eq!(resolve(&both, &inner.over(&store)), Ok(json!(["${{ data }}", 5])));
     assert_eq!(resolve(&both, &outer.over(&store)), Ok(json!([{"id": 1}, 0])));
-    assert!(resolve(&json!("${{ each.item.id }}"), &outer.over(&store)).is_err());
+    assert_eq!(resolve(&json!("${{ each.item.id }}"), &outer.over(&store)), Ok(json!(1)));
+    let missing = resolve(&json!("${{ each.item.id }}"), &inner.over(&store)).unwrap_err();
+    assert!(missing.to_string().contains("This round's item has nothing at that path"), "{missing}");
 }
 
 #[test]

@@ -223,6 +223,35 @@ fn a_reference_to_what_is_no_schema_makes_the_schema_invalid() {
 }
 
 #[test]
+fn a_reference_to_what_is_no_schema_matters_only_once_it_is_reached() {
+    let schema = json!({"properties": {"a": {"$ref": "#/$defs"}, "b": {"type": "string"}}, "$defs": {}});
+    assert!(passes(&schema, json!({"b": "x"})) && !passes(&schema, json!({"b": 1})));
+    assert!(!passes(&schema, json!({"a": 1})));
+}
+
+#[test]
+fn a_schema_may_be_named_like_a_keyword_under_an_unknown_one() {
+    for name in ["enum", "const", "properties", "definitions", "dependencies"] {
+        let target = json!({"type": "object", "required": ["id"], "properties": {"next": {"$ref": format!("#/components/schemas/{name}")}}});
+        let schema =
+            json!({"$id": "urn:a", "items": target["properties"]["next"], "components": {"schemas": {name: target}}});
+        assert!(passes(&schema, json!([{"id": 1, "next": {"id": 2}}])), "{name}");
+        assert!(!passes(&schema, json!([{"id": 1, "next": {}}])), "{name}");
+
+        let checker = Checker::new(Default::default());
+        checker.provide_schema("http://schemas.test/api", json!({"components": schema["components"]}));
+        let remote = json!({"$ref": format!("http://schemas.test/api#/components/schemas/{name}")});
+        assert!(check(&checker, &remote, json!({"id": 1})).unwrap().passed, "{name}");
+        assert!(!check(&checker, &remote, json!({})).unwrap().passed, "{name}");
+    }
+    let outcome = check(&Checker::new(Default::default()), &json!({"$ref": "#/parts/enum"}), json!(1));
+    assert!(
+        matches!(&outcome, Err(CheckError::Failed(failure)) if failure.message.contains("`#/parts/enum`")),
+        "{outcome:?}"
+    );
+}
+
+#[test]
 fn a_runaway_pattern_gives_no_verdict() {
     let schema = json!({"items": {"not": {"pattern": "(?=[^!]*!)a"}}});
     let outcome = check(&Checker::new(Default::default()), &schema, json!(["a".repeat(1_000_000)]));

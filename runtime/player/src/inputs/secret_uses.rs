@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::Value;
 use testlab_compiler::plan::{Plan, Step};
 use testlab_contract::{HandleUse, Nesting, Phase, VariableUse};
-use testlab_language::{references, step_of, store_name, whole_reference};
+use testlab_language::{references, references_in, step_of, store_name, whole_reference};
 use testlab_mask::{Masker, is_secret_name};
 use testlab_settings::Inputs;
 
@@ -165,6 +165,9 @@ impl<'a> Search<'a> {
             }
             let slot = match step_of(name) {
                 Some((phase, id)) => Slot::Returns(phase, id),
+                None if let Some(rest) = name.strip_prefix("preconditions.") => {
+                    Slot::Returns(Phase::Execution, rest.split('.').next().unwrap_or(rest))
+                }
                 None if name.starts_with("each.item") => Slot::LoopItem,
                 None => Slot::Variable(name),
             };
@@ -180,10 +183,5 @@ impl<'a> Search<'a> {
 }
 
 fn names_in(value: &Value) -> Vec<&str> {
-    match value {
-        Value::String(text) => references(text).map(|reference| reference.name()).collect(),
-        Value::Array(items) => items.iter().flat_map(names_in).collect(),
-        Value::Object(members) => members.values().flat_map(names_in).collect(),
-        _ => Vec::new(),
-    }
+    references_in(value).iter().map(|reference| reference.name()).collect()
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use serde_json::{Value, json};
 use testlab_compiler::{Catalog, Options, compile, read_manifest};
 use testlab_contract::{Failure, Limits};
-use testlab_events::{Activity, Control, Entry, Listener, Record, RunResult, StepResult};
+use testlab_events::{Activity, Caveat, Control, Entry, Listener, Record, RunResult, StepResult};
 use testlab_network::Transport;
 use testlab_player::{Extension, Platform, Program, Run, RunOptions};
 use testlab_sandbox::{Config, Sandbox, Source, Trust};
@@ -34,6 +34,8 @@ static BUILT_INS: LazyLock<(Catalog, Vec<Extension>)> = LazyLock::new(|| {
 
 pub struct Kit {
     pub manifest: Value,
+    /// As `run --exact`.
+    pub exact: bool,
     pub settings: Settings,
     pub options: RunOptions,
     pub network: Arc<Network>,
@@ -49,7 +51,14 @@ impl Kit {
     /// Each test is an object of phases. Their ids are `t0`, `t1` and so on.
     pub fn of_tests(tests: impl IntoIterator<Item = Value>) -> Self {
         let (settings, options, network) = Default::default();
-        Self { manifest: json!({"extensions": ["labs"]}), settings, options, network, tests: Vec::from_iter(tests) }
+        Self {
+            manifest: json!({"extensions": ["labs"]}),
+            exact: false,
+            settings,
+            options,
+            network,
+            tests: Vec::from_iter(tests),
+        }
     }
 
     pub async fn play(&self) -> Played {
@@ -72,14 +81,18 @@ impl Kit {
             Arc::<[u8]>::from(document.to_string().into_bytes())
         };
         let (mut files, mut manifest) = (BTreeMap::new(), self.manifest.clone());
-        manifest["tests"] = (0..self.tests.len()).map(|index| json!({"id": format!("t{index}.yaml")})).collect();
+        manifest["tests"] =
+            (0..self.tests.len()).map(|index| json!({"id": format!("t{index}.yaml"), "skippable": true})).collect();
         files.insert("index.yaml".to_owned(), document(&manifest, "tck", "kit"));
         for (index, test) in self.tests.iter().enumerate() {
             files.insert(format!("tests/t{index}.yaml"), document(test, "test", &format!("t{index}")));
         }
         let (catalog, extensions) = &*BUILT_INS;
         let options = Options { side_by_side: self.options.jobs.get() > 1, ..Options::default() };
-        let manifest = read_manifest(&files, "index.yaml", &Limits::default());
+        let mut manifest = read_manifest(&files, "index.yaml", &Limits::default());
+        if self.exact {
+            manifest.require_exact_checks();
+        }
         let (plan, diagnostics) = compile(manifest, &files, catalog, &options, &mut |_, _, _| Ok(Vec::new()));
         Program { plan: plan.unwrap_or_else(|| panic!("{diagnostics:#?}")), extensions: extensions.clone() }
     }
@@ -138,6 +151,13 @@ impl Played {
         self.step(id).failure.as_ref().unwrap_or_else(|| panic!("no failure in {:#?}", self.step(id)))
     }
 
+    /// `KIND NAME NAME…` for each caveat.
+    pub fn caveats(&self) -> Vec<String> {
+        let line =
+            |caveat: &Caveat| format!("{} {}", caveat.kind.as_str(), caveat.names.join(" ")).trim_end().to_owned();
+        self.result.caveats.iter().map(line).collect()
+    }
+
     /// What was asked for in each denial.
     pub fn denials(&self) -> Vec<&str> {
         let denials = self.entries.iter().filter_map(|entry| match entry {
@@ -156,6 +176,15 @@ pub fn get(id: &str) -> Value {
 
 pub fn equals(input: &str, value: impl Into<Value>) -> Value {
     json!({"uses": "validate/assert", "with": {"input": input, "operator": "equals", "value": value.into()}})
+}
+
+pub fn input(id: &str, kind: &str) -> Value {
+    let with = json!({"source": "input", "scope": "sut"});
+    json!({"id": id, "uses": format!("variable/type/{kind}"), "with": with, "returns": {"value": {"type": kind}}})
+}
+
+pub fn for_each(id: &str, items: Value, steps: impl IntoIterator<Item = Value>) -> Value {
+    json!({"id": id, "uses": "labs/flow/for_each", "with": {"items": items, "steps": Value::from_iter(steps)}})
 }
 
 /// `step`, with a member set at a dotted path.

@@ -3,8 +3,12 @@
 mod kit;
 mod network;
 
+mod additions;
+mod caveats;
 mod control;
 mod credentials;
+mod criteria;
+mod exact;
 mod nested;
 mod phases;
 mod steps;

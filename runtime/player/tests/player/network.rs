@@ -18,6 +18,8 @@ pub const SUT: &str = "http://sut.test";
 #[derive(Clone)]
 pub enum Reply {
     Json(u16, Value),
+    /// Status 200, with this content type.
+    Typed(&'static str, Value),
     Redirect(String),
     Refused,
     /// No reply ever comes.
@@ -67,6 +69,7 @@ impl Script for Network {
         Box::pin(async move {
             let (status, header, body) = match reply {
                 Reply::Json(status, body) => (status, ("content-type", "application/json".into()), body.to_string()),
+                Reply::Typed(media, body) => (200, ("content-type", media.into()), body.to_string()),
                 Reply::Redirect(url) => (302, ("location", url), String::new()),
                 Reply::Refused => return Err(io::ErrorKind::ConnectionRefused.into()),
                 Reply::Silence => pending().await,

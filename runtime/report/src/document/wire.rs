@@ -79,6 +79,7 @@ pub struct End {
     pub assertions: AssertionSummary,
     pub errors: Vec<ErrorReport>,
     pub not_run: Vec<StepNotRun>,
+    pub inputs: Option<KeyValues>,
     pub caveats: Option<Vec<Caveat>>,
     pub criteria: Vec<Criterion>,
 }

@@ -181,7 +181,7 @@ fn wasi_has_no_files_sockets_or_environment() {
     let port: u16 = granted.url.rsplit(':').next().unwrap().parse().unwrap();
     let outcome = Kit::granting(&granted).step("look", "probe/wasi", json!({"port": port})).run(&["--network", "open"]);
     let nothing = json!({
-        "environment": [], "arguments": [], "directories": 0, "stdin": [],
+        "environment": [], "arguments": [], "cwd": null, "directories": 0, "stdin": [],
         "tcp": false, "udp": false, "dns": false, "clock": true,
     });
     assert_eq!(outcome.output("look"), &nothing);

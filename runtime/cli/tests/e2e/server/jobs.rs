@@ -103,3 +103,22 @@ fn only_the_jobs_that_finished_last_are_kept_with_their_files() {
     let files_of = |id: &str| project.files("home").iter().filter(|file| file.to_str().unwrap().contains(id)).count();
     eventually(|| ([&long, &ids[0], &ids[1], &ids[2]].map(|id| files_of(id)) == [2, 0, 0, 2]).then_some(()));
 }
+
+#[test]
+fn a_job_says_what_it_ran_and_refuses_a_replaced_schema() {
+    let project = Project::with_test("", QUICK);
+    let package = super::compiled(&project, &[]);
+    let server = Server::start(&project, json!({}));
+    let package = server.store(&package);
+    let job = server.finished(&server.start_package(&package, json!({"extra": "shown"})));
+    assert_eq!(job["identity"]["tck"]["digest"].as_str().map(str::len), Some(64));
+    assert_eq!((&job["caveats"][0]["names"], &job["caveats"][1]["kind"]), (&json!(["extra"]), &json!("no_checks")));
+    let report = server.get(&format!("{JOBS}/{}/report?format=json", job["job_id"].as_str().unwrap())).json(200);
+    assert_eq!(report["inputs"], json!({"extra": "shown"}));
+
+    let refused = server.finished(&server.start_package(&package, json!({"schemas.part": {}})));
+    assert!(
+        refused["status"] == "FAILED" && refused["error"].as_str().unwrap().contains("leave out `schemas.part`"),
+        "{refused}"
+    );
+}

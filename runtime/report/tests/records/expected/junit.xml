@@ -5,8 +5,10 @@
             <property name="run_id" value="0123456789abcdef0123456789abcdef"/>
             <property name="tck_id" value="twins"/>
             <property name="tck_version" value="1.2.0"/>
+            <property name="checks" value="loose"/>
             <property name="network" value="strict"/>
             <property name="partial" value="true"/>
+            <property name="caveat" value="incomplete: A criterion did not pass, or checks were skipped or failed in teardown. (bad[teardown:clean]:acme/clean)"/>
         </properties>
         <testcase name="Finds a twin" classname="twins" assertions="1" time="0">
             <properties>
@@ -52,5 +54,7 @@ FAILED bad[teardown:pull]:connector/consumer/pull_data_filtered_by_policy
             </properties>
             <skipped/>
         </testcase>
+        <system-out>Caveat incomplete: A criterion did not pass, or checks were skipped or failed in teardown. (bad[teardown:clean]:acme/clean)
+</system-out>
     </testsuite>
 </testsuites>
