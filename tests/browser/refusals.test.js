@@ -79,6 +79,6 @@ test("older jobs are on further pages", async () => {
     await sees(page.getByRole("listitem").filter({ has: page.getByRole("link") }).first(), "job-16");
     await button(page, "Next").click();
     await page.getByRole("link", { name: "job-1", exact: true }).click();
-    await jobIs(page, "PASSED");
+    await jobIs(page, "PASSED WITH CAVEATS");
   });
 });

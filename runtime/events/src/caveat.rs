@@ -79,6 +79,11 @@ impl Criterion {
     pub fn unchecked(key: &str, id: &str) -> Self {
         Self { key: key.to_owned(), id: id.to_owned(), ..Self::default() }
     }
+
+    /// By key, and then with numbers in their order: `CAC-9` before `CAC-10`.
+    pub fn natural_order(&self, other: &Self) -> std::cmp::Ordering {
+        self.key.cmp(&other.key).then_with(|| alphanumeric_sort::compare_str(&self.id, &other.id))
+    }
 }
 
 /// When results are combined, the later variant wins.

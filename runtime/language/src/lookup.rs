@@ -148,7 +148,11 @@ fn missing_from(value: &Value, parent: &str, segment: &str, is_last: bool) -> Mi
         Value::Array(_) => suits_a_list(segment),
         _ => false,
     };
-    let reason = format!("`{parent}` has no `{segment}`, as {}", why_nothing(value, segment));
+    let why = match value {
+        Value::Object(members) => suggestion(segment, members.keys().map(String::as_str)),
+        _ => format!("; {}", why_nothing(value, segment)),
+    };
+    let reason = format!("`{parent}` has no `{segment}`{why}");
     Missing { reason, has_parent: is_last && could_hold }
 }
 

@@ -25,7 +25,11 @@ impl Quoter {
         let text = testlab_yaml::decode(&file.bytes).unwrap_or_default();
         // In a file that does not parse there is no telling where a secret is.
         let safe = file.root.is_some() || !names_a_secret(&text);
-        let text = if safe { text.replace("\r\n", "\n") } else { String::new() };
+        Self::of_text(if safe { &text } else { "" }, secrets, masker)
+    }
+
+    pub fn of_text(text: &str, secrets: Vec<Span>, masker: Arc<Masker>) -> Self {
+        let text = text.replace("\r\n", "\n");
         Self { lines: text.split_terminator(['\n', '\r']).map(str::to_owned).collect(), secrets, masker }
     }
 

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use testlab_contract::Limits;
 use testlab_mask::Masker;
-use testlab_yaml::{Node, Span};
+use testlab_yaml::{Node, Position, Span};
 
 use super::quote::{Quoter, names_a_secret};
 use super::secrets;
@@ -16,25 +16,33 @@ pub(crate) struct SourceText {
     /// The values that contracts and the manifest declare secret.
     declared: Vec<Node>,
     limits: Limits,
-    quoter: OnceLock<Quoter>,
+    plain: OnceLock<Quoter>,
+    masking: OnceLock<Quoter>,
 }
 
 impl SourceText {
     pub fn of(file: &File, limits: Limits) -> Self {
-        Self { bytes: Arc::clone(&file.bytes), declared: file.faults.secrets(), limits, quoter: OnceLock::new() }
+        let (plain, masking) = Default::default();
+        Self { bytes: Arc::clone(&file.bytes), declared: file.faults.secrets(), limits, plain, masking }
     }
 
+    /// A plan keeps no tree, so the file is parsed again, but only for a line that may hold a secret.
     pub fn line(&self, line: usize) -> Option<String> {
-        let start = testlab_yaml::Position { line, column: 1 };
-        Some(self.quoter.get_or_init(|| self.quoter()).quote(Span::at(start))?.0.trim().to_owned())
+        let quote = |quoter: &Quoter| Some(quoter.quote(Span::at(Position { line, column: 1 }))?.0.trim().to_owned());
+        let as_written =
+            || Quoter::of_text(&testlab_yaml::decode(&self.bytes).unwrap_or_default(), Vec::new(), Arc::default());
+        let text = quote(self.plain.get_or_init(as_written))?;
+        let is_declared = |secret: &Node| (secret.span.start.line..=secret.span.end.line).contains(&line);
+        // An anchor can carry a value from here to a place where it is secret.
+        if names_a_secret(&text) || text.contains(" &") || self.declared.iter().any(is_declared) {
+            return quote(self.masking.get_or_init(|| self.masking_quoter()));
+        }
+        Some(text)
     }
 
-    /// A plan keeps no tree, so a file that may hold a secret is parsed again.
-    fn quoter(&self) -> Quoter {
-        let (bytes, masker) = (Arc::clone(&self.bytes), Arc::new(Masker::new()));
-        let is_plain = self.declared.is_empty() && !names_a_secret(&testlab_yaml::decode(&bytes).unwrap_or_default());
-        let file =
-            if is_plain { File::unparsed("", bytes) } else { File::parse("", bytes, &Budget::new(&self.limits)) };
+    fn masking_quoter(&self) -> Quoter {
+        let (file, masker) =
+            (File::parse("", Arc::clone(&self.bytes), &Budget::new(&self.limits)), Arc::new(Masker::new()));
         self.declared.iter().for_each(|secret| file.faults.hide(secret));
         Quoter::new(&file, secrets::find(&file, &masker), masker)
     }

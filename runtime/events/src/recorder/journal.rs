@@ -281,6 +281,7 @@ impl Journal {
         let (run, span) = (Arc::clone(&self.run), self.since(self.started_at));
         let (identity, mut criteria) = (self.outlet.identity.clone(), std::mem::take(&mut self.criteria));
         criteria.iter_mut().for_each(|criterion| self.masking.criterion(criterion));
+        criteria.sort_by(Criterion::natural_order);
         let caveats = std::mem::take(&mut self.caveats).conclude(&tests, &criteria);
         let result = RunResult { run, verdict, span, tests, error, refused, identity, caveats, criteria };
         self.result = Some(self.outlet.finish_run(self.now, result));

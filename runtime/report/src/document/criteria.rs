@@ -1,6 +1,5 @@
 //! A report's criteria and caveats.
 
-use alphanumeric_sort::compare_str;
 use testlab_events::{Caveat, CaveatKind, Coverage, Criterion};
 
 use super::{RunReport, Status, matrix};
@@ -9,7 +8,7 @@ use super::{RunReport, Status, matrix};
 /// its events show.
 pub fn conclude(report: &mut RunReport, caveats: Option<Vec<Caveat>>, criteria: Vec<Criterion>) {
     report.criteria = if caveats.is_some() { criteria } else { matrix::criteria(report) };
-    report.criteria.sort_by(|a, b| a.key.cmp(&b.key).then_with(|| compare_str(&a.id, &b.id)));
+    report.criteria.sort_by(Criterion::natural_order);
     report.caveats = caveats.unwrap_or_else(|| evident_caveats(report));
 }
 
