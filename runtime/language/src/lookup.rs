@@ -5,7 +5,7 @@ use testlab_contract::secret_names::{INBOUND_HEADERS, announces_secret_header, i
 use testlab_contract::{CheckMode, Failure, code};
 
 use crate::headers::header;
-use crate::json_path::{Query, is_json_path};
+use crate::json_path::{Query, follow_segment, is_json_path, plain_segment};
 use crate::path::{bracketed_index, exact_segments, exact_step, is_foreign, suits_a_list, why_nothing};
 use crate::subject::{Located, Role};
 use crate::value::size_within;
@@ -165,19 +165,20 @@ pub(crate) fn query(start: &Located, input: &str, path: &str) -> Result<Lookup, 
     let (mut value, mut parent) = (&*start.value, input.to_owned());
     let names_headers = |parent: &str| start.role != Role::Data || parent.contains(INBOUND_HEADERS);
     let mut secret = false;
-    for position in 0..query.singular_start() {
-        let segment = query.segment(position);
-        let in_any_case = || header(value, &segment).filter(|_| names_headers(&parent) && parent.ends_with("headers"));
-        let Some(next) = query.step(position, value).or_else(in_any_case) else {
-            let is_last = query.is_singular() && position + 1 == query.singular_start();
-            let mut lookup = Lookup::from(missing_from(value, &parent, &segment, is_last));
-            lookup.found.value = if query.is_singular() { Value::Null } else { Value::Array(Vec::new()) }.into();
+    let (singular_start, is_singular) = query.singular_start();
+    for (position, written) in singular_start.iter().enumerate() {
+        let segment = plain_segment(written);
+        let in_any_case = || header(value, segment).filter(|_| names_headers(&parent) && parent.ends_with("headers"));
+        let Some(next) = follow_segment(value, written).or_else(in_any_case) else {
+            let is_last = is_singular && position + 1 == singular_start.len();
+            let mut lookup = Lookup::from(missing_from(value, &parent, segment, is_last));
+            lookup.found.value = if is_singular { Value::Null } else { Value::Array(Vec::new()) }.into();
             return Ok(lookup);
         };
-        secret |= is_secret_name(&segment) || (names_headers(&parent) && announces_secret_header(&segment));
+        secret |= is_secret_name(segment) || (names_headers(&parent) && announces_secret_header(segment));
         (value, parent) = (next, format!("{parent}.{segment}").replace(".[", "["));
     }
-    if query.is_singular() {
+    if is_singular {
         let role = match start.role {
             _ if names_headers(&parent) && parent.ends_with("headers") => Role::Headers,
             _ if names_headers(&parent) && parent.contains("headers.") => Role::Header,
@@ -192,13 +193,14 @@ pub(crate) fn query(start: &Located, input: &str, path: &str) -> Result<Lookup, 
     }
     let (mut values, mut bytes_left) = (Vec::new(), MOST_MATCHED_BYTES);
     for matched in query.matches(&start.value)? {
-        bytes_left -= size_within(matched.val, bytes_left).ok_or_else(|| {
+        bytes_left -= size_within(matched.node(), bytes_left).ok_or_else(|| {
             Failure::authoring("the matches of the JSONPath are too large; narrow it").with_code(code::LIMIT_EXCEEDED)
         })?;
-        let of_headers = names_headers(&parent) || names_headers(&matched.path);
+        let names = || matched.location().iter().filter_map(|element| element.as_name());
+        let of_headers = names_headers(&parent) || names().any(|name| name == INBOUND_HEADERS);
         let is_secret = |name: &str| is_secret_name(name) || (of_headers && announces_secret_header(name));
-        secret = secret || matched.path.split(['[', ']', '\'']).any(is_secret);
-        values.push(matched.val.clone());
+        secret = secret || names().any(is_secret);
+        values.push(matched.node().clone());
     }
     let found = Located { value: Value::Array(values).into(), role: Role::Data };
     Ok(Lookup { found, missing: None, secret, is_matches: true })

@@ -56,7 +56,9 @@ impl Masker {
             return;
         }
         let credential = value.split_once(' ').map(|(_, credential)| credential.trim());
-        for text in credential.into_iter().chain([value]).filter(|text| text.len() >= Source::Hidden.shortest()) {
+        // A short value under a name that is secret only in a header, such as `x-session-count`, is seldom a secret.
+        let is_telling = |text: &&str| self.is_secret_name(name) || text.len() >= Source::Hidden.shortest();
+        for text in credential.into_iter().chain([value]).filter(is_telling) {
             self.add(text, Source::Revealable);
         }
     }

@@ -44,7 +44,7 @@ pub(crate) async fn evaluate(
         let (name, keys, round) = (check.name.clone(), check.keys.clone(), frame.round());
         let mut check = Check { name, keys, source, doubt, round, ..Check::new(&frame.about, &check.uses, result) };
         if check.needs_attention() {
-            check.source = check.source.map(|source| source_map.quoted(source));
+            check.source = check.source.map(|source| if check.secret { source } else { source_map.quoted(source) });
             let response =
                 readings.parsed.as_ref().unwrap_or(&readings.plain).response.as_ref().filter(|_| call.is_some());
             check.reply = response

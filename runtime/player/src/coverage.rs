@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use testlab_compiler::plan::{Plan, Step, Test};
-use testlab_events::{Check, Coverage, Criterion, Keys, inherited_keys};
+use testlab_events::{Check, Coverage, Criterion, Keys, Severity, StepRef, inherited_keys};
+
+use crate::gathered::Findings;
 
 const MOST_REASONS: usize = 5;
 
@@ -86,6 +88,8 @@ struct State {
     criteria: BTreeMap<Name, Criterion>,
     /// The positions in the plan of the tests whose every step is accounted for.
     settled: BTreeSet<usize>,
+    /// For each step that computes replies, by its test and position: the gap that it leaves if it is never called.
+    uncalled: BTreeMap<(usize, String), Option<Gap>>,
 }
 
 impl State {
@@ -117,12 +121,32 @@ impl Tally {
         }
     }
 
+    /// Notes a step whose nested steps run only if its mock is called.
+    pub fn await_call(&self, step: &StepRef, gap: Option<Gap>) {
+        if gap.is_some() {
+            self.0.lock().uncalled.entry((step.test.index, step.position.clone())).or_insert(gap);
+        }
+    }
+
+    /// Counts the checks that worked out one reply. No step reports them, so a failure is given as a reason.
+    pub fn count_reply(&self, plan: &Plan, step: &StepRef, findings: Findings) {
+        self.0.lock().uncalled.insert((step.test.index, step.position.clone()), None);
+        self.count(plan, &findings.checks);
+        let failed = findings.checks.iter().filter(|check| !check.passed && check.severity == Severity::Hard);
+        let criteria =
+            failed.flat_map(|check| named(plan, [&check.keys, &check.step.keys, &check.step.test.keys])).collect();
+        let reason = format!("a check failed while `{}` worked out a reply", step.label).into();
+        self.add_gaps(findings.gaps.into_iter().chain([Gap { criteria, reason }]));
+    }
+
     pub fn settle(&self, test: usize) {
         self.0.lock().settled.insert(test);
     }
 
     /// `why` says what became of a test, by its position in the plan, that was not played to its end.
     pub fn conclude(&self, plan: &Plan, why: impl Fn(usize) -> &'static str) -> Vec<Criterion> {
+        let uncalled = std::mem::take(&mut self.0.lock().uncalled);
+        self.add_gaps(uncalled.into_values().flatten());
         for (position, test) in plan.tests.iter().enumerate() {
             let naming = Naming { plan, test, every_step_counts: true };
             let add_all = |criteria: &mut BTreeSet<Name>| {

@@ -117,7 +117,7 @@ impl Gathered {
         self.batches.into_iter().for_each(|(_, batch)| all.append(batch));
         for (index, NestedSteps { parameter, nesting, steps, .. }) in step.nested.iter().enumerate() {
             let first_missed = match self.rounds.get(&index) {
-                _ if *nesting == Nesting::Answer => continue,
+                None if *nesting == Nesting::Answer => continue,
                 Some(round) if *nesting == Nesting::Loop && (has_failed || !round.is_passing) && !round.is_the_last => {
                     0
                 }

@@ -2,11 +2,13 @@
 
 use serde_json::{Map, Value};
 use testlab_compiler::plan::Plan;
+use testlab_contract::Limits;
 use testlab_events::Identity;
+use testlab_language::references_in;
 use testlab_mask::{MASK, Masker};
 use testlab_settings::{Binding, Bindings};
 
-use crate::RunOptions;
+use crate::{RunOptions, overrides};
 
 /// Every input is masked; [`inputs`] gives them as they may be shown.
 pub(crate) fn of(plan: &Plan, options: &RunOptions, bindings: Option<&Bindings>, masker: &Masker) -> Identity {
@@ -20,18 +22,29 @@ pub(crate) fn of(plan: &Plan, options: &RunOptions, bindings: Option<&Bindings>,
     identity
 }
 
-/// The inputs, with all that is known to be secret by now masked.
-pub(crate) fn inputs(plan: &Plan, options: &RunOptions, masker: &Masker) -> Map<String, Value> {
+/// The inputs, with all that is known to be secret by now masked. So is one that the TCK never names, which may be a
+/// secret under a misspelt name.
+pub(crate) fn inputs(plan: &Plan, options: &RunOptions, limits: &Limits, masker: &Masker) -> Map<String, Value> {
     let secret = options.secret_inputs(plan);
-    let shown = |(name, value): (&String, &Value)| {
-        let value = match value.as_str() {
-            _ if secret.contains(name) => MASK.into(),
-            Some(text) if !masker.is_secret_name(name) => masker.url(text).into(),
-            _ => masker.named(name, value).into_owned(),
+    let shown = |(name, given): (&String, &Value)| {
+        let variable = plan.variables.iter().find(|variable| variable.id == *name);
+        let is_known = variable.is_some() || overrides::is_operators(plan, name) || is_referred_to(plan, name);
+        let value = variable.map_or(Ok(given.clone()), |variable| variable.value_type.convert(given.clone(), limits));
+        let value = match value.ok().filter(|_| is_known && !secret.contains(name)) {
+            None => MASK.into(),
+            Some(Value::String(text)) if !masker.is_secret_name(name) => masker.url(&text).into(),
+            Some(value) => masker.named(name, &value).into_owned(),
         };
         (masker.operator_text(name).into_owned(), value)
     };
     options.inputs.iter().map(shown).collect()
+}
+
+fn is_referred_to(plan: &Plan, name: &str) -> bool {
+    let of_steps = plan.all_steps().flat_map(|step| step.checks.iter().map(|check| &check.with).chain([&step.with]));
+    let of_assets = plan.schemas.iter().chain(&plan.testdata).filter_map(|asset| asset.json.as_deref());
+    let of_variables = plan.variables.iter().filter_map(|variable| variable.value.as_ref());
+    of_steps.chain(of_assets).chain(of_variables).flat_map(references_in).any(|reference| reference.name() == name)
 }
 
 /// Only the operator's own secrets are masked here, so that a TCK cannot hide which system it tested.

@@ -9,12 +9,16 @@ use crate::{Refusal, RunOptions};
 const OWN_PREFIXES: [&str; 10] =
     ["schemas", "testdata", "metadata", "services", "setup", "execution", "teardown", "preconditions", "each", "*"];
 
-/// The run variables that are no input of the TCK, no field of a binding and not `skip_tests`.
+/// Whether a run variable is an input of the TCK, a field of a binding or `skip_tests`.
+pub(crate) fn is_operators(plan: &Plan, name: &str) -> bool {
+    let is_input =
+        plan.variables.iter().any(|variable| variable.id == name && variable.source == VariableSource::Input);
+    is_input || name == "skip_tests" || BindingId::of_variable(name).is_some()
+}
+
+/// The other run variables.
 pub(crate) fn names<'a>(plan: &'a Plan, options: &'a RunOptions) -> impl Iterator<Item = &'a str> {
-    let is_input = |name: &str| plan.variables.iter().any(|it| it.id == name && it.source == VariableSource::Input);
-    let is_operators =
-        move |name: &str| name == "skip_tests" || BindingId::of_variable(name).is_some() || is_input(name);
-    options.inputs.keys().map(String::as_str).filter(move |name| !is_operators(name))
+    options.inputs.keys().map(String::as_str).filter(|name| !is_operators(plan, name))
 }
 
 /// Neither a signed TCK nor a server lets a run variable stand in for a schema, test data or a step's return.

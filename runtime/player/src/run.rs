@@ -164,7 +164,8 @@ impl Run {
         let bindings = self.prepared.as_ref().ok().map(|prepared| &prepared.bindings);
         let mut identity = identity::of(&self.program.plan, &self.options, bindings, &self.masker);
         if self.prepared.is_ok() && !self.options.inputs_are_remote {
-            identity.inputs = identity::inputs(&self.program.plan, &self.options, &self.masker);
+            identity.inputs =
+                identity::inputs(&self.program.plan, &self.options, &self.platform.settings.limits, &self.masker);
         }
         identity
     }
@@ -195,12 +196,13 @@ impl Run {
         let (program, tally, fates) =
             (Arc::clone(&self.program), Arc::<Tally>::default(), self.note_choices(&recorder));
         let (mut identity, options, masker) = (self.identity(), self.options.clone(), Arc::clone(&self.masker));
+        let limits = self.platform.settings.limits;
         recorder.remark(Remark::Identity(Arc::new(identity.clone())));
         controller.start_reporting(&recorder, Event::RunStarted(self.info()));
         let end = self.play_tests(recorder.clone(), Arc::clone(&tally)).await;
         controller.stop_reporting();
         if end.is_ok() {
-            identity.inputs = identity::inputs(&program.plan, &options, &masker);
+            identity.inputs = identity::inputs(&program.plan, &options, &limits, &masker);
             recorder.remark(Remark::Identity(Arc::new(identity)));
         }
         recorder.remark(Remark::Criteria(tally.conclude(&program.plan, |position| fates[position])));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures::future::{self, BoxFuture};
-use testlab_contract::{Failure, Origin, code};
+use testlab_contract::{Failure, Nesting, Origin, code};
 use testlab_events::{CaveatKind, Check, Doubt, Event, Location, Remark, StepOutcome, Verdict};
 
 use crate::blame::End;
@@ -75,6 +75,12 @@ fn conclude(frame: &Frame, result: Result<(ActionResult, Vec<Check>), Failure>) 
     let (step, label) = (frame.step(), &frame.about.label);
     let mut gathered = std::mem::take(&mut *frame.gathered.lock());
     let nested_failure = gathered.nested_failure.take();
+    let answering = step.nested.iter().filter(|list| list.nesting == Nesting::Answer).flat_map(|list| &list.steps);
+    let naming = Naming { every_step_counts: false, ..frame.naming() };
+    frame
+        .context()
+        .tally
+        .await_call(&frame.about, naming.gap_of_steps(answering, || format!("the mock of `{label}` was never called")));
     let Findings { mut checks, doubts, mut gaps } = gathered.finish(step, result.is_err(), frame.naming(), label);
     match result {
         Ok((result, own_checks)) => {

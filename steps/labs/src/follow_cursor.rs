@@ -1,4 +1,5 @@
 use testlab_sdk::prelude::*;
+use testlab_sdk::rules;
 
 /// Runs a list of steps again and again, each time with the cursor that the round before gave, and collects a value
 /// from each round. Its paths lead into the output of a round's last step.
@@ -54,7 +55,7 @@ impl Step for FollowCursor {
         for index in 0..self.max_rounds {
             let output = self.steps.run_for(&cursor, index)?.pop().unwrap_or_default();
             values.push(expressions::extract(&output, &self.collect)?);
-            match self.cursor_after(&output)? {
+            match self.cursor_after(&output, index == 0)? {
                 Some(next) => cursor = next,
                 None => {
                     let items = values
@@ -72,16 +73,22 @@ impl Step for FollowCursor {
 }
 
 impl FollowCursor {
-    /// `None` after the last round. A cursor that cannot be found is a failure, so that a slip does not end the loop.
-    fn cursor_after(&self, output: &Json) -> Result<Option<Value>> {
+    /// `None` after the last round. A slip in `next` must not end the loop in silence: a missing parent is a failure,
+    /// and a similar key in place of the first cursor is a doubt.
+    fn cursor_after(&self, output: &Json, is_first: bool) -> Result<Option<Value>> {
         let has_ended = match &self.until {
             Some(Until { path, operator, value }) => expressions::holds(output, Some(path), operator, value)?,
             None => expressions::holds(output, Some(&self.next), "is_absent", &())?,
         };
+        let next = expressions::extract::<Value>(output, &self.next);
         if has_ended {
+            let slip = next
+                .err()
+                .filter(|failure| is_first && self.until.is_none() && failure.message.contains("did you mean"));
+            slip.inspect(|slip| rules::doubt(&format!("the loop ended after one round, because {slip}")));
             return Ok(None);
         }
-        let next: Value = expressions::extract(output, &self.next)?;
+        let next = next?;
         Ok(Some(next).filter(|next| self.until.is_some() || !(next.is_null() || next == "")))
     }
 }

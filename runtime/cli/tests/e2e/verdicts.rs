@@ -5,7 +5,7 @@ use testlab_test_guests::probe;
 
 use crate::harness::{Project, Reply, Service};
 
-/// Its checks are on the lines 11, 12 and 13 of `tests/main.yaml`.
+/// Its checks start on line 11 of `tests/main.yaml`.
 const WEAK: &str = "execution:
   - id: say
     uses: util/log
@@ -13,7 +13,8 @@ const WEAK: &str = "execution:
     validate:
       - {uses: validate/assert/not_equals, with: {input: staet, value: BAD}}
       - {uses: validate/assert/equals, with: {input: state, value: BAD}}
-      - {uses: validate/assert/equals, with: {input: state, value: {password: zq7}, severity: soft}}";
+      - {uses: validate/assert/equals, with: {input: state, value: {password: zq7}, severity: soft}}
+      - {uses: validate/field/equals, with: {input: value, path: user.password, value: zq7, severity: soft}}";
 
 fn words(line: &str) -> Vec<&str> {
     line.split(' ').collect()

@@ -4,6 +4,7 @@ use testlab_language::{references, whole_reference};
 use testlab_mask::{Masker, Source, is_secret_name};
 use testlab_yaml::{Kind, Node, Span};
 
+use super::quote::names_a_secret;
 use crate::files::File;
 
 /// The spans of the file's secrets. Their values are also added to `masker`, to hide them wherever else they appear.
@@ -35,6 +36,10 @@ impl Finder<'_> {
         if is_secret_variable {
             let values = [node.get("value"), node.get("with").and_then(|with| with.get("value"))];
             values.into_iter().flatten().for_each(|value| self.hide(value, Source::Declared));
+        }
+        // What a check expects of a secret is one too.
+        if ["input", "path"].iter().filter_map(|key| node.get(key)?.as_str()).any(names_a_secret) {
+            node.get("value").into_iter().for_each(|value| self.spans.push(value.span));
         }
         for (key, entry) in map.iter().filter(|(key, _)| *key != "returns") {
             if is_secret_name(key) { self.hide(&entry.value, Source::Hidden) } else { self.search(&entry.value) }

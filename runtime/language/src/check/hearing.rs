@@ -126,6 +126,13 @@ impl<'a> Case<'a> {
                 if operator == "is_null" && missing.has_parent { " (`is_absent` checks for that)" } else { "" };
             return Ok(Some(format!("`{field}` finds nothing{remedy}: {}", missing.reason)));
         }
+        let may_want_none = matches!(operator, "equals" | "not_empty") || operator.starts_with("length_");
+        if self.lookup.is_matches && self.lookup.is_absent() && !may_want_none && self.with["each"] != true {
+            if self.rules != Rules::Loose {
+                return Ok(Some(format!("`{field}` matches nothing; if that is meant, check it with `is_absent`")));
+            }
+            self.hearing.may_differ = true;
+        }
         let each = match form::each(self.with) {
             Ok(each) => each,
             Err(message) => return Ok(Some(message.to_owned())),

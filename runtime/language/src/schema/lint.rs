@@ -60,7 +60,7 @@ fn meant_by(name: &str) -> Option<&'static str> {
     // Ordinary words lie next to the shortest keywords: `note`, `when`, `id`.
     let tolerance = |keyword: &str| match keyword {
         "if" | "not" | "then" | "else" | "$ref" | "$defs" => 0,
-        _ => 1 + usize::from(keyword.len() >= 8),
+        _ => 1 + keyword.len() / 8,
     };
     keywords().filter(|keyword| edits(keyword) <= tolerance(keyword)).min_by_key(edits)
 }

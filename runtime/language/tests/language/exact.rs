@@ -86,6 +86,14 @@ fn each_check_has_its_verdict_by_loose_exact_and_both_rules() {
         ("body $.itmes[?@.state == 'BAD']", "length_equals", json!(0), "?--"),
         ("body $.items[?lenght(@.id) > 1]", "not_equals", json!(1), "?--"),
         ("body $.items[*].error", "is_absent", Value::Null, "+++"),
+        ("body $.items[*].staet", "not_contains", json!("BAD"), "?--"),
+        ("body $.items[*].idd", "unique", Value::Null, "---"),
+        ("body $.grid[*][0,1]", "equals", json!([1, 2, 3, 4]), "+++"),
+        ("body $.grid[?@[?@ > 3]]", "equals", json!([[3, 4]]), "+++"),
+        ("body $[?count(@[*]) == 0 && length(@) == 0]", "equals", json!([[]]), "+++"),
+        ("body $.items[?match(@.id, 'P-1') || search(@.id, '11')].n", "equals", json!([2]), "+++"),
+        ("body $[ 'a[0]' ]", "equals", json!("literal"), "+++"),
+        ("body $.items[?@.n == $.count].id", "equals", json!(["P-11"]), "+++"),
         ("body $.items", "is_null", Value::Null, "?--"),
         ("body $.owner", "is_null", Value::Null, "+++"),
         ("headers $['X-Count']", "equals", json!("2"), "+++"),
@@ -163,6 +171,8 @@ fn a_query_that_could_run_away_is_refused() {
     let with = json!({"input": "body", "path": format!("${}", "..*".repeat(12))});
     let error = try_judge(Exact, "validate/field/not_null", with).unwrap_err();
     assert!(matches!(&error, CheckError::Failed(failure) if failure.code == "LIMIT_EXCEEDED"), "{error:?}");
+    let with = json!({"input": "body", "path": "$.items[?match(@.id, '(')]"});
+    assert!(matches!(try_judge(Loose, "validate/field/is_absent", with), Err(CheckError::Failed(_))));
     let deep = format!("$[?{}@.a{}]", "(".repeat(50), ")".repeat(50));
     assert!(path_fault(&deep, true).unwrap().0.contains("levels of brackets"));
 }
@@ -195,10 +205,10 @@ fn paths_that_can_find_nothing_are_told_from_sound_ones() {
 #[test]
 fn slips_in_a_schema_are_told_from_annotations() {
     let slips = json!({
-        "requried": ["a"], "properties": {"a": {"maxlength": 3}, "b": {"$ref": "#/components/B"}},
+        "requried": ["a"], "additionalProperty": false, "properties": {"a": {"maxlength": 3}, "b": {"$ref": "#/components/B"}},
         "components": {"B": {"items": [{"additional_properties": false}]}},
     });
-    assert_eq!(schema_faults(&slips).len(), 3, "{:?}", schema_faults(&slips));
+    assert_eq!(schema_faults(&slips).len(), 4, "{:?}", schema_faults(&slips));
     assert!(schema_faults(&json!({"openapi": "3.0.0", "paths": {}}))[0].contains("OpenAPI"));
     let sound = json!({
         "openapi": "3.0.0", "$ref": "#/components/A", "$id": "urn:a", "id": "a", "title": "", "descripton": "", "x-typ": 1,

@@ -59,11 +59,19 @@ impl StepHost {
             let tag = tag.clone();
             Box::pin(async move {
                 let answered = host.component().answer(host.invocation(), &tag, host.visible(call)).await;
+                host.count_reply();
                 // The failure's message is sent to the mock's caller, so it must be masked.
                 let masker = &host.frame.context().masker;
                 answered.map(served).map_err(|failure| Failure::new(failure.origin, masker.text(&failure.message)))
             })
         })
+    }
+
+    fn count_reply(&self) {
+        let (frame, context) = (&self.frame, self.frame.context());
+        let gathered = std::mem::take(&mut *frame.gathered.lock());
+        let findings = gathered.finish(frame.step(), false, frame.naming(), &frame.about.label);
+        context.tally.count_reply(&context.program.plan, &frame.about, findings);
     }
 
     pub(super) async fn await_call(&self, expected: ExpectedCall) -> Result<Arrival, Failure> {

@@ -24,6 +24,7 @@ async fn a_loop_follows_a_cursor_to_its_end_and_no_further_than_its_bound() {
     assert_eq!(play(json!({})).await.step("all").output.as_deref(), Some(&all));
     let until = json!({"until": {"path": "result", "operator": "contains", "value": 2}});
     assert_eq!(play(until).await.step("all").output.as_ref().unwrap()["items"], json!([1, 2]));
+    assert!(play(json!({"next": "paging.cursr"})).await.step("all").doubt().unwrap().contains("did you mean `cursor`"));
     assert!(play(json!({"max_rounds": 1})).await.failure("all").message.contains("raise `max_rounds`"));
     assert!(play(json!({"next": "pagign.cursor"})).await.failure("all").message.contains("did you mean `paging`"));
 }

@@ -75,6 +75,14 @@ async fn the_identity_has_the_system_and_no_secret() {
     assert_eq!((&identity.inputs["base"], &identity.inputs["pin"]), (&json!("http://ann:***@sut.test"), &json!("***")));
     assert_eq!(identity.bindings["sut.dtr"]["base_url"], SUT);
 
+    kit.manifest["env"]["variables"].as_array_mut().unwrap().push(input("login", "object"));
+    kit.options.inputs.extend([("login".into(), "{user: ann, password: p}".into()), ("passwrod".into(), "p".into())]);
+    let identity = kit.play().await.result.identity.clone().unwrap();
+    assert_eq!(
+        (&identity.inputs["login"], &identity.inputs["passwrod"]),
+        (&json!({"user": "ann", "password": "***"}), &json!("***"))
+    );
+
     kit.options.inputs.shift_remove("pin");
     let refused = kit.play().await.result.identity.clone().unwrap();
     assert!(refused.inputs.values().all(|value| value == "***"), "{refused:?}");

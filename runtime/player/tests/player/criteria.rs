@@ -85,3 +85,11 @@ async fn a_loop_covers_a_criterion_only_if_all_its_rounds_ran() {
     let empty = with(rounds(json!([])), "with.allow_empty", true);
     assert_eq!(of_steps([covering("before"), empty]).await, "before Incomplete, item Incomplete, later Incomplete");
 }
+
+#[tokio::test]
+async fn the_checks_of_a_mock_that_is_never_called_are_missing() {
+    let mock = json!({"uses": "labs/mock/api/dynamic", "with": {"path": "/p", "process": [covering("a")]}});
+    let mut kit = kit([json!({"execution": [covering("a"), mock]})]);
+    kit.settings.server_port.set(0);
+    assert_eq!(statuses(&kit.play().await), "a Incomplete");
+}

@@ -106,7 +106,7 @@ fn only_the_jobs_that_finished_last_are_kept_with_their_files() {
 
 #[test]
 fn a_job_says_what_it_ran_and_refuses_a_replaced_schema() {
-    let project = Project::with_test("", QUICK);
+    let project = Project::with_test("env: {variables: {extra: own}}", QUICK);
     let package = super::compiled(&project, &[]);
     let server = Server::start(&project, json!({}));
     let package = server.store(&package);
