@@ -2,6 +2,7 @@
 //!
 //! Nothing here does I/O, and nothing knows a step by name.
 
+mod abandon;
 mod cache;
 mod check;
 mod condition;
@@ -26,9 +27,10 @@ mod suggest;
 mod text;
 mod value;
 
+pub use abandon::{Interest, is_abandoned};
 pub use check::{
     CHECK_USES, CheckError, CheckFault, CheckResult, Checker, Judgement, Severity, Trial, check_faults, holds,
-    holds_exactly, is_schema_check, operator_names, reads_status, severity_fault,
+    holds_exactly, is_schema_check, may_take_long, operator_names, reads_status, severity_fault,
 };
 pub use condition::{Condition, Outcome};
 pub use contract::{SchemaFault, bind, binding_faults, conforms, join_faults};
@@ -40,11 +42,11 @@ pub use mock_role::default_mock_role;
 pub use overlay::Overlay;
 pub use path::{extract, get_path, path_root};
 pub use reference::{Reference, has_references, references, references_in, step_of, store_name, whole_reference};
-pub use resolve::{Found, ResolveError, Scope, resolve};
+pub use resolve::{Allowance, Found, ResolveError, Scope, resolve};
 pub use schema::schema_faults;
 pub use shared::{Hop, Shared};
 pub use store::{Declared, Store};
 pub use subject::{Request, Response, Subject};
 pub use suggest::{did_you_mean, suggestion, suggestion_or_list};
 pub use text::{lower, text};
-pub use value::{kind, same_value, truthy};
+pub use value::{kind, same_value, size_within, truthy};

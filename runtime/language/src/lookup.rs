@@ -62,7 +62,13 @@ impl Readings {
     pub(crate) fn exactly(&self, input: &str, path: &str, fields: &OutputFields<'_>) -> Result<Lookup, Failure> {
         let subject = self.parsed.as_ref().unwrap_or(&self.plain);
         if is_json_path(path) {
-            let start = self.exactly(input, "", fields)?;
+            let first = || Query::parse(path).ok()?.singular_start().0.first().copied().map(plain_segment);
+            let is_side = ["request", "response"].contains(&input);
+            let means_message = is_side && first().is_some_and(|field| subject.means_message(input, field));
+            let start = match means_message.then(|| subject.message(input)).flatten() {
+                Some(message) => message.into(),
+                None => self.exactly(input, "", fields)?,
+            };
             return if start.missing.is_some() { Ok(start.orphaned()) } else { query(&start.found, input, path) };
         }
         // This also finds a key that has brackets in it.
@@ -111,7 +117,8 @@ fn root(subject: &Subject, segments: &[&str], fields: &OutputFields<'_>) -> Resu
         None if second == Some("body") => subject.message(first).map(|_| (Located::default(), 2)),
         None => subject.message(first).map(|message| (message, 1)),
     };
-    if let Some(found) = subject.root(first).map(|root| (root, 1)).or_else(of_message) {
+    let root = subject.root(first).filter(|_| !second.is_some_and(|field| subject.means_message(first, field)));
+    if let Some(found) = root.map(|root| (root, 1)).or_else(of_message) {
         return Ok(found);
     }
     let body = subject.response.as_ref().map(|response| &*response.body);

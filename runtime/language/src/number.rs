@@ -1,5 +1,7 @@
 //! Integers of any size, floats, and numbers written as text.
 
+use std::cmp::Ordering;
+
 use serde_json::{Number, Value};
 
 /// The digits of a number that is written as an integer.
@@ -30,6 +32,25 @@ pub(crate) fn equal(a: &Number, b: &Number) -> bool {
         (None, Some(digits)) => is_exactly(a, digits),
         (None, None) => float(a) == float(b),
     }
+}
+
+/// Orders numbers, booleans and numeric text. Integers are ordered exactly, and NaN is in no order.
+pub(crate) fn order(a: &Value, b: &Value) -> Result<Option<Ordering>, &'static str> {
+    let float = |value| to_float(value).ok_or("only numbers, booleans and numeric text can be compared");
+    let (near_a, near_b) = (float(a)?, float(b)?);
+    let integer = |value: &Value, near| match value {
+        Value::Number(number) if integer_digits(number).is_some() => Some(number.clone()),
+        _ => value.as_str().and_then(parse_integer).or_else(|| whole(near)),
+    };
+    // Rounding keeps the order of all but those that it makes equal, which then have one sign.
+    if near_a == near_b
+        && let (Some(a), Some(b)) = (integer(a, near_a), integer(b, near_b))
+    {
+        let [a, b] =
+            [&a, &b].map(|number| number.as_str().trim_start_matches('-')).map(|digits| (digits.len(), digits));
+        return Ok(Some(if near_a < 0.0 { b.cmp(&a) } else { a.cmp(&b) }));
+    }
+    Ok(near_a.partial_cmp(&near_b))
 }
 
 /// The one spelling of all numbers that are [`equal`] to this one.

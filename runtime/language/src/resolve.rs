@@ -56,7 +56,28 @@ impl From<ResolveError> for Failure {
 
 /// A copy of `value` with the references in its texts resolved. Keys stay as they are.
 pub fn resolve(value: &Value, scope: &dyn Scope) -> Result<Value, ResolveError> {
-    Resolver { scope, templates: Vec::new(), bytes_left: LARGEST_RESULT_MIB << 20 }.value(value, 0)
+    Allowance::default().resolve(value, scope)
+}
+
+/// The bytes to which several resolutions may expand together.
+pub struct Allowance {
+    pub bytes_left: u64,
+}
+
+impl Default for Allowance {
+    fn default() -> Self {
+        Self { bytes_left: LARGEST_RESULT_MIB << 20 }
+    }
+}
+
+impl Allowance {
+    /// As [`resolve`]. What it took is spent even if it fails.
+    pub fn resolve(&mut self, value: &Value, scope: &dyn Scope) -> Result<Value, ResolveError> {
+        let mut resolver = Resolver { scope, templates: Vec::new(), bytes_left: self.bytes_left };
+        let resolved = resolver.value(value, 0);
+        self.bytes_left = resolver.bytes_left;
+        resolved
+    }
 }
 
 struct Resolver<'s> {

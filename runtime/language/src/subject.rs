@@ -71,13 +71,25 @@ impl Subject {
         let in_name = all.len();
         all.extend(segments(path));
         let Some((first, rest)) = all.split_first().filter(|_| in_name > 0) else { return Located::default() };
-        let found = self.root(first).map(|root| root.follow(rest)).or_else(|| match rest {
+        let means_message = rest.first().is_some_and(|field| self.means_message(first, field));
+        let root = self.root(first).filter(|_| !means_message);
+        let found = root.map(|root| root.follow(rest)).or_else(|| match rest {
             [] => self.message(first),
             // In `name`, only one segment may follow `request` or `response`. Anything deeper must be in `path`.
-            [name, rest @ ..] if in_name <= 2 => Some(self.message_field(first, name)?.follow(rest)),
+            [name, rest @ ..] if in_name <= 2 || means_message => Some(self.message_field(first, name)?.follow(rest)),
             _ => None,
         });
         found.unwrap_or_default()
+    }
+
+    /// Whether `side.field` is a part of the request or response, although the reply has a member named `side`.
+    pub(crate) fn means_message(&self, side: &str, field: &str) -> bool {
+        let fields: &[&str] = match side {
+            "request" => &["method", "url", "headers", "body"],
+            "response" => &["status_code", "headers", "body", "duration_ms"],
+            _ => &[],
+        };
+        fields.contains(&field) && self.response.as_ref().is_some_and(|response| response.body.get(side).is_some())
     }
 
     /// The `request` or the `response` as one object.

@@ -1,5 +1,7 @@
 //! What the language means by true, equal and large.
 
+use std::collections::{BTreeMap, HashMap};
+
 use serde_json::Value;
 
 use crate::number;
@@ -53,13 +55,19 @@ pub(crate) fn same_type(a: &Value, b: &Value) -> bool {
     std::mem::discriminant(a) == std::mem::discriminant(b)
 }
 
+/// The positions of the first two items that are equal by [`same_json`].
+pub(crate) fn first_repeat(items: &[Value]) -> Option<(usize, usize)> {
+    let mut seen = HashMap::new();
+    items.iter().enumerate().find_map(|(index, item)| Some((seen.insert(canonical(item).to_string(), index)?, index)))
+}
+
 /// A value that is spelt the same for all that are equal to it by [`same_json`].
-pub(crate) fn canonical(value: &Value) -> Value {
+fn canonical(value: &Value) -> Value {
     match value {
         Value::Number(number) => number::canonical(number).into(),
         Value::Array(items) => items.iter().map(canonical).collect(),
         Value::Object(members) => {
-            let sorted: std::collections::BTreeMap<_, _> = members.iter().collect();
+            let sorted: BTreeMap<_, _> = members.iter().collect();
             sorted.into_iter().map(|(key, member)| (key.clone(), canonical(member))).collect()
         }
         scalar => scalar.clone(),
@@ -98,7 +106,7 @@ pub(crate) fn depth(value: &Value) -> usize {
 }
 
 /// About how many bytes `value` takes; `None` as soon as that is known to be above `limit`.
-pub(crate) fn size_within(value: &Value, limit: u64) -> Option<u64> {
+pub fn size_within(value: &Value, limit: u64) -> Option<u64> {
     fn spend(value: &Value, left: u64) -> Option<u64> {
         let left = left.checked_sub(NODE_BYTES)?;
         match value {

@@ -3,61 +3,61 @@
 use std::borrow::Cow;
 
 use serde_json::{Map, Value};
-use testlab_contract::secret_names::INBOUND_HEADERS;
+use testlab_contract::secret_names::{INBOUND_HEADERS, names_a_statement};
 
 use crate::MASK;
-use crate::known::Known;
+use crate::known::{Finder, Known};
 
-pub(crate) fn value(known: &Known, plain: &Value) -> Option<Value> {
+pub(crate) fn value(finder: Finder<'_>, plain: &Value) -> Option<Value> {
     match plain {
         Value::Null | Value::Bool(_) => None,
-        Value::Number(number) => changed(known.text(number.as_str())).map(Value::from),
-        Value::String(text) => changed(known.text(text)).map(Value::from),
-        Value::Array(items) => list(known, items),
-        Value::Object(members) => object(known, members, member),
+        Value::Number(number) => changed(finder.text(number.as_str())).map(Value::from),
+        Value::String(text) => changed(finder.text(text)).map(Value::from),
+        Value::Array(items) => list(finder, items),
+        Value::Object(members) => object(finder, members, member),
     }
 }
 
-pub(crate) fn member(known: &Known, name: &str, plain: &Value) -> Option<Value> {
+pub(crate) fn member(finder: Finder<'_>, name: &str, plain: &Value) -> Option<Value> {
     if name == INBOUND_HEADERS {
-        return headers(known, plain);
+        return headers(finder, plain);
     }
-    whole_or_parts(known, known.is_secret_name(name, plain.is_string()), plain)
+    whole_or_parts(finder, finder.known.is_secret_name(name, plain.is_string()), plain)
 }
 
-pub(crate) fn headers(known: &Known, plain: &Value) -> Option<Value> {
+pub(crate) fn headers(finder: Finder<'_>, plain: &Value) -> Option<Value> {
     match plain {
-        Value::Object(members) => {
-            object(known, members, |known, name, plain| whole_or_parts(known, known.is_secret_header(name), plain))
-        }
-        _ => value(known, plain),
+        Value::Object(members) => object(finder, members, |finder, name, plain| {
+            whole_or_parts(finder, finder.known.is_secret_header(name), plain)
+        }),
+        _ => value(finder, plain),
     }
 }
 
-fn whole_or_parts(known: &Known, is_secret: bool, plain: &Value) -> Option<Value> {
+fn whole_or_parts(finder: Finder<'_>, is_secret: bool, plain: &Value) -> Option<Value> {
     let hides_whole = is_secret && !matches!(plain, Value::Null | Value::Bool(_)) && plain != "";
-    if hides_whole && !is_revealed(known, plain) { Some(MASK.into()) } else { value(known, plain) }
+    if hides_whole && !is_revealed(finder, plain) { Some(MASK.into()) } else { value(finder, plain) }
 }
 
-fn is_revealed(known: &Known, plain: &Value) -> bool {
+fn is_revealed(finder: Finder<'_>, plain: &Value) -> bool {
     let mut texts = leaves(plain).filter_map(scalar_text).peekable();
-    texts.peek().is_some() && texts.all(|text| known.is_revealed(text))
+    texts.peek().is_some() && texts.all(|text| finder.known.is_revealed(text))
 }
 
-fn list(known: &Known, items: &[Value]) -> Option<Value> {
-    let (first, masked) = items.iter().enumerate().find_map(|(index, item)| Some((index, value(known, item)?)))?;
-    let rest = items[first + 1..].iter().map(|item| value(known, item).unwrap_or_else(|| item.clone()));
+fn list(finder: Finder<'_>, items: &[Value]) -> Option<Value> {
+    let (first, masked) = items.iter().enumerate().find_map(|(index, item)| Some((index, value(finder, item)?)))?;
+    let rest = items[first + 1..].iter().map(|item| value(finder, item).unwrap_or_else(|| item.clone()));
     Some(items[..first].iter().cloned().chain([masked]).chain(rest).collect())
 }
 
 fn object(
-    known: &Known,
+    finder: Finder<'_>,
     members: &Map<String, Value>,
-    mask: fn(&Known, &str, &Value) -> Option<Value>,
+    mask: fn(Finder<'_>, &str, &Value) -> Option<Value>,
 ) -> Option<Value> {
     let mut copy: Option<Map<String, Value>> = None;
     for (index, (name, plain)) in members.iter().enumerate() {
-        let (new_name, new_value) = (changed(known.text(name)), mask(known, name, plain));
+        let (new_name, new_value) = (changed(finder.text(name)), mask(finder, name, plain));
         if copy.is_none() && new_name.is_none() && new_value.is_none() {
             continue;
         }
@@ -80,14 +80,19 @@ fn changed(masked: Cow<'_, str>) -> Option<String> {
     }
 }
 
-/// The values that sit under a secret name, at any depth.
-pub(crate) fn under_secret_names<'v>(known: &Known, plain: &'v Value, found: &mut Vec<&'v Value>) {
+/// The texts that sit under a secret name, at any depth and inside other text.
+pub(crate) fn under_secret_names<'v>(known: &Known, plain: &'v Value, found: &mut Vec<&'v str>) {
     match plain {
+        Value::String(text) => {
+            // In `password: required`, the value is a word that must stay readable elsewhere.
+            let is_prose = |value: &&str| value.len() < 20 && value.chars().all(|it| it.is_alphabetic() || it == ' ');
+            found.extend(known.named_in(text).into_iter().map(|value| &text[value]).filter(|value| !is_prose(value)));
+        }
         Value::Array(items) => items.iter().for_each(|item| under_secret_names(known, item, found)),
         Value::Object(members) => {
             for (name, member) in members {
-                if known.is_secret_name(name, member.is_string()) {
-                    found.push(member);
+                if known.is_secret_name(name, member.is_string()) && (member.is_string() || !names_a_statement(name)) {
+                    found.extend(leaves(member).filter_map(Value::as_str));
                 } else {
                     under_secret_names(known, member, found);
                 }

@@ -8,7 +8,13 @@ use testlab_contract::secret_names;
 use crate::patterns::{Matching, Patterns};
 use crate::spans::{Spans, mask_text, without};
 use crate::spellings::spellings;
-use crate::{handles, urls};
+use crate::unescape::Unescaped;
+use crate::{handles, named, urls};
+
+/// The memory that a TCK's secrets may take. Replies and references could otherwise supply them without end.
+const MOST_BYTES: usize = 256 << 20;
+/// What the spellings of a secret take: for each of its bytes, and for being there.
+const COST: (usize, usize) = (8, 1024);
 
 /// Where a secret comes from. That decides how short it may be, and what it may hide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,7 +24,7 @@ pub enum Source {
     Credential,
     /// The operator's other secrets, such as supplied inputs. From 4 characters.
     Operator,
-    /// A connector's token. A TCK can supply the reply that carries it, so like `Declared` it is not masked in ids and
+    /// A connector's token or a service's credential. A TCK can supply it, so like `Declared` it is not masked in ids and
     /// origins. Like `Credential`, it is recognised only when whole.
     Token,
     /// The TCK's secrets: literals, secret parameters and tokens. From 4 characters.
@@ -47,6 +53,17 @@ pub(crate) struct Known {
     added: HashSet<(Source, String)>,
     revealed: HashSet<String>,
     header_names: Vec<String>,
+    bytes: usize,
+    /// How many secrets there was no room for.
+    pub turned_away: u64,
+}
+
+/// Applies what is known to texts.
+#[derive(Clone, Copy)]
+pub(crate) struct Finder<'a> {
+    pub known: &'a Known,
+    /// How the secrets match that a TCK may know. Credentials always match whole.
+    pub matching: Matching,
 }
 
 impl Known {
@@ -57,14 +74,34 @@ impl Known {
             Source::Revealable => self.is_revealed(secret),
             _ => false,
         };
-        if is_outranked || !self.added.insert((source, secret.to_owned())) {
+        let entry = (source, secret.to_owned());
+        if is_outranked || secret.len() < source.shortest() || self.added.contains(&entry) {
             return;
         }
+        if !matches!(source, Source::Credential | Source::Operator | Source::Token) {
+            let bytes = self.bytes + secret.len() * COST.0 + COST.1;
+            if bytes > MOST_BYTES {
+                return self.turned_away += 1;
+            }
+            self.bytes = bytes;
+        }
+        self.added.insert(entry);
         if source == Source::Credential {
             self.remove(secret, Source::Operator);
         }
         let patterns = self.patterns_of(source);
         spellings(secret, source.shortest()).iter().for_each(|spelling| patterns.insert(spelling));
+    }
+
+    /// The secrets in `url` that parsing it would respell, in their new spellings.
+    pub fn respelt_in(&self, url: &str) -> Vec<(Source, String)> {
+        let within = self.added.iter().filter(|(_, secret)| url.contains(secret.trim()));
+        let respelt = within.flat_map(|(source, secret)| {
+            let forms =
+                urls::respellings(secret.trim(), url).into_iter().filter(move |form| !form.contains(secret.trim()));
+            forms.map(|form| (*source, form))
+        });
+        respelt.collect()
     }
 
     pub fn reveal(&mut self, text: &str) {
@@ -111,6 +148,24 @@ impl Known {
         self.header_names.iter().any(|known| name.len() >= known.len() && secret_names::folded(name).eq(known.chars()))
     }
 
+    /// The values that `text` itself names as secret, as a URL, a form or a document does.
+    pub fn named_in(&self, text: &str) -> Spans {
+        let is_secret = |name: &str| self.is_secret_name(name, true);
+        let find = |text| [urls::secret_parameters(text, is_secret), named::secret_values(text, is_secret)].concat();
+        let mut values = find(text);
+        // A document may be escaped as a whole, as JSON is in a form.
+        let view = Unescaped::of(text.as_bytes());
+        if let Some((view, plain)) = view.as_ref().and_then(|view| Some((view, str::from_utf8(&view.bytes).ok()?))) {
+            let found =
+                find(plain).into_iter().map(|it| view.original_position(it.start)..view.original_position(it.end));
+            values.extend(found.filter(|value| text.get(value.clone()).is_some()));
+        }
+        values.retain(|value| !self.is_revealed(&text[value.clone()]));
+        values
+    }
+}
+
+impl Finder<'_> {
     pub fn contains_secret(&self, text: &str) -> bool {
         !self.operator_spans(text).is_empty() || !self.tck_spans(text).is_empty()
     }
@@ -127,26 +182,25 @@ impl Known {
         self.masked(url, urls::origin(url).iter().flatten().fold(self.tck_spans(url), without))
     }
 
-    /// Hides `spans`, the operator's secrets, and what a URL or a form names as secret.
+    /// Hides `spans`, the operator's secrets, and what the text names as secret.
     fn masked<'t>(&self, text: &'t str, mut spans: Spans) -> Cow<'t, str> {
         spans.extend(self.operator_spans(text));
         spans.extend(urls::passwords(text));
-        let parameters = urls::secret_parameters(text, |name| self.is_secret_name(name, true));
-        spans.extend(parameters.into_iter().filter(|value| !self.is_revealed(&text[value.clone()])));
+        spans.extend(self.known.named_in(text));
         mask_text(text, spans)
     }
 
     fn operator_spans(&self, text: &str) -> Spans {
         let mut spans = handles(text).collect();
-        self.credentials.find(text.as_bytes(), Matching::Whole, &mut spans);
-        self.operator.find(text.as_bytes(), Matching::CutToo, &mut spans);
+        self.known.credentials.find(text.as_bytes(), Matching::Whole, &mut spans);
+        self.known.operator.find(text.as_bytes(), self.matching, &mut spans);
         spans
     }
 
     fn tck_spans(&self, text: &str) -> Spans {
         let mut spans = Spans::new();
-        self.tokens.find(text.as_bytes(), Matching::Whole, &mut spans);
-        self.tck.find(text.as_bytes(), Matching::CutToo, &mut spans);
+        self.known.tokens.find(text.as_bytes(), Matching::Whole, &mut spans);
+        self.known.tck.find(text.as_bytes(), self.matching, &mut spans);
         spans
     }
 }

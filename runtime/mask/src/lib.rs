@@ -7,6 +7,7 @@ mod document;
 mod handle;
 mod known;
 mod masker;
+mod named;
 mod patterns;
 mod scrubber;
 mod spans;
@@ -18,7 +19,7 @@ use std::borrow::Cow;
 
 pub use handle::{handles, is_handle};
 pub use known::Source;
-pub use masker::Masker;
+pub use masker::{Masker, TckView};
 pub use scrubber::Scrubber;
 pub use testlab_contract::secret_names::is_secret_name;
 

@@ -6,8 +6,14 @@ use parking_lot::RwLock;
 use serde_json::Value;
 
 use crate::document::{self, leaves, scalar_text};
-use crate::known::{Known, Source};
+use crate::known::{Finder, Known, Source};
+use crate::patterns::Matching;
 use crate::{MASK, is_handle};
+
+/// A shorter part of a header is mostly a word or an id, which would be masked wherever it occurs.
+const SHORTEST_IN_HEADER: usize = 20;
+/// A document with more is a listing, whose names still mask it.
+const MOST_LEARNED_AT_ONCE: usize = 10_000;
 
 /// The secrets of one run, and the means to hide them.
 #[derive(Default)]
@@ -39,11 +45,11 @@ impl Masker {
         self.known.write().add_header_name(name);
     }
 
-    /// Adds the texts that a step's output holds under secret names.
+    /// Adds the texts that a value holds under secret names.
     pub fn learn(&self, output: &Value) {
         let mut secrets = Vec::new();
         document::under_secret_names(&self.known.read(), output, &mut secrets);
-        for text in secrets.into_iter().flat_map(leaves).filter_map(Value::as_str) {
+        for text in secrets.into_iter().take(MOST_LEARNED_AT_ONCE) {
             if text.chars().count() >= Source::Hidden.shortest() {
                 self.add(text, Source::Revealable);
             }
@@ -63,6 +69,43 @@ impl Masker {
         }
     }
 
+    /// Adds what a header of a request or a reply shows to be secret, so that it is masked beside the header too.
+    pub fn learn_sent_header(&self, name: &str, value: &str) {
+        let cookies = |count| value.split(';').take(count).filter_map(|pair| Some(pair.split_once('=')?.1)).collect();
+        let parts: Vec<&str> = match name.to_ascii_lowercase().as_str() {
+            "set-cookie" => cookies(1),
+            "cookie" => cookies(usize::MAX),
+            _ if self.is_secret_header(name) => value.split_whitespace().last().into_iter().collect(),
+            _ if value.contains('=') => return self.learn(&value.into()),
+            _ => return,
+        };
+        if self.is_secret_name(name) && value.len() >= Source::Hidden.shortest() {
+            self.add(value, Source::Revealable);
+        }
+        let is_address = |part: &str| part.starts_with('/') || part.contains("://");
+        for part in parts.into_iter().filter(|part| part.len() >= SHORTEST_IN_HEADER && !is_address(part)) {
+            self.add(part, Source::Revealable);
+        }
+    }
+
+    /// Adds what parsing `url` will make of the secrets in it.
+    pub fn learn_url(&self, url: &str) {
+        if self.find(Matching::Whole, |finder| finder.contains_secret(url)) {
+            let respelt = self.known.read().respelt_in(url);
+            respelt.into_iter().for_each(|(source, text)| self.add(&text, source));
+        }
+    }
+
+    /// How many secrets were not added, because those of the TCK have taken all their room. Names still mask them.
+    pub fn turned_away(&self) -> u64 {
+        self.known.read().turned_away
+    }
+
+    /// For text that goes back to the TCK.
+    pub fn for_tck(&self) -> TckView<'_> {
+        TckView(self)
+    }
+
     /// Stops hiding `value`, unless it is a known secret from a source other than [`Source::Revealable`].
     pub fn reveal(&self, value: &Value) {
         let mut known = self.known.write();
@@ -71,33 +114,32 @@ impl Masker {
 
     /// Whether any text or number inside `value` holds a known secret or a handle.
     pub fn contains_secret(&self, value: &Value) -> bool {
-        let known = self.known.read();
-        leaves(value).filter_map(scalar_text).any(|text| known.contains_secret(text))
+        self.find(Matching::Whole, |finder| leaves(value).filter_map(scalar_text).any(|it| finder.contains_secret(it)))
     }
 
-    /// Hides known secrets, handles, and the secret parameters and passwords of URLs and forms.
+    /// Hides known secrets, handles, and what URLs, forms and documents in the text name as secret.
     pub fn text<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        self.known.read().text(text)
+        self.find(Matching::CutToo, |finder| finder.text(text))
     }
 
     /// Hides only handles and the operator's secrets. Use it for text that a TCK must not be able to hide.
     pub fn operator_text<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        self.known.read().operator_text(text)
+        self.find(Matching::CutToo, |finder| finder.operator_text(text))
     }
 
     /// As [`Masker::text`], except that a TCK's secrets do not hide the origin.
     pub fn url<'t>(&self, url: &'t str) -> Cow<'t, str> {
-        self.known.read().url(url)
+        self.find(Matching::CutToo, |finder| finder.url(url))
     }
 
     /// Masks by name and by value, keys included.
     pub fn value<'v>(&self, value: &'v Value) -> Cow<'v, Value> {
-        document::value(&self.known.read(), value).map_or(Cow::Borrowed(value), Cow::Owned)
+        self.find(Matching::CutToo, |finder| document::value(finder, value)).map_or(Cow::Borrowed(value), Cow::Owned)
     }
 
     /// As [`Masker::value`]; a value with nothing to hide is shared, not copied.
     pub fn shared(&self, value: &Arc<Value>) -> Arc<Value> {
-        document::value(&self.known.read(), value).map_or_else(|| Arc::clone(value), Arc::new)
+        self.find(Matching::CutToo, |finder| document::value(finder, value)).map_or_else(|| Arc::clone(value), Arc::new)
     }
 
     pub fn in_place(&self, value: &mut Value) {
@@ -108,19 +150,20 @@ impl Masker {
 
     /// Masks `value` as the member `name` of an object.
     pub fn named<'v>(&self, name: &str, value: &'v Value) -> Cow<'v, Value> {
-        document::member(&self.known.read(), name, value).map_or(Cow::Borrowed(value), Cow::Owned)
+        self.find(Matching::CutToo, |finder| document::member(finder, name, value))
+            .map_or(Cow::Borrowed(value), Cow::Owned)
     }
 
     /// Masks the value of a recorded HTTP header, for which more names are secret.
     pub fn header<'t>(&self, name: &str, value: &'t str) -> Cow<'t, str> {
-        let known = self.known.read();
-        let hides_whole = known.is_secret_header(name) && !value.is_empty() && !known.is_revealed(value);
-        if hides_whole { MASK.to_owned().into() } else { known.text(value) }
+        let hides_whole = self.is_secret_header(name) && !value.is_empty() && !self.known.read().is_revealed(value);
+        if hides_whole { MASK.to_owned().into() } else { self.text(value) }
     }
 
     /// Masks an object of recorded HTTP headers.
     pub fn headers<'v>(&self, headers: &'v Value) -> Cow<'v, Value> {
-        document::headers(&self.known.read(), headers).map_or(Cow::Borrowed(headers), Cow::Owned)
+        self.find(Matching::CutToo, |finder| document::headers(finder, headers))
+            .map_or(Cow::Borrowed(headers), Cow::Owned)
     }
 
     pub fn is_secret_name(&self, name: &str) -> bool {
@@ -129,6 +172,29 @@ impl Masker {
 
     pub fn is_secret_header(&self, name: &str) -> bool {
         self.known.read().is_secret_header(name)
+    }
+
+    fn find<T>(&self, matching: Matching, with: impl FnOnce(Finder<'_>) -> T) -> T {
+        with(Finder { known: &self.known.read(), matching })
+    }
+}
+
+/// Masks only whole secrets, so that a mask never tells a TCK that it has guessed the start of one.
+#[derive(Clone, Copy)]
+pub struct TckView<'a>(&'a Masker);
+
+impl TckView<'_> {
+    pub fn text(self, text: &str) -> Cow<'_, str> {
+        self.0.find(Matching::Whole, |finder| finder.text(text))
+    }
+
+    pub fn value(self, value: &Value) -> Cow<'_, Value> {
+        self.0.find(Matching::Whole, |finder| document::value(finder, value)).map_or(Cow::Borrowed(value), Cow::Owned)
+    }
+
+    pub fn headers(self, headers: &Value) -> Cow<'_, Value> {
+        let masked = self.0.find(Matching::Whole, |finder| document::headers(finder, headers));
+        masked.map_or(Cow::Borrowed(headers), Cow::Owned)
     }
 }
 

@@ -19,8 +19,8 @@ const SHORTEST_TRUNCATED: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Matching {
-    /// Only whole patterns, for secrets that a TCK must not learn. If a prefix matched, a TCK could guess the secret
-    /// one character at a time, by seeing which of its texts get masked.
+    /// Only whole patterns. If a prefix matched in text that a TCK gets to see, it could guess a secret one character
+    /// at a time.
     Whole,
     /// Also the beginning of a pattern, before a truncation mark.
     CutToo,

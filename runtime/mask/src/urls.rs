@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
+use url::{Host, Position, Url};
 
 /// The values of the parameters whose name `is_secret`, in a form or in any URL within `text`.
 pub(crate) fn secret_parameters(text: &str, is_secret: impl Fn(&str) -> bool) -> Vec<Range<usize>> {
@@ -30,7 +31,7 @@ pub(crate) fn secret_parameters(text: &str, is_secret: impl Fn(&str) -> bool) ->
 
 fn parameter_name(before: &str) -> Option<&str> {
     match before.rmatch_indices(|letter| matches!(letter, '?' | '&' | '#' | '=') || ends_url(letter)).next() {
-        Some((at, "?" | "&" | "#")) => Some(&before[at + 1..]),
+        Some((at, "?" | "&" | "#" | "\"")) => Some(&before[at + 1..]),
         Some(_) => None,
         None => Some(before),
     }
@@ -60,4 +61,20 @@ fn authority(after_scheme: &str) -> &str {
 
 fn ends_url(letter: char) -> bool {
     letter.is_whitespace() || matches!(letter, '"' | '<' | '>' | '`')
+}
+
+/// What parsing makes of a secret that is written into `url`: it is cut at `#` or `?`, loses line ends and dot
+/// segments, and goes to lower case in a host.
+pub(crate) fn respellings(secret: &str, url: &str) -> Vec<String> {
+    let in_place = |before: &str| {
+        let parsed = Url::parse(&format!("{before}{secret}")).ok()?;
+        let ends = [Position::AfterPath, Position::AfterQuery];
+        Some(ends.map(|end| parsed[..end].strip_prefix(before).unwrap_or_default().to_owned()))
+    };
+    let mut forms: Vec<String> = ["", "http://h/", "http://h/?"].into_iter().filter_map(in_place).flatten().collect();
+    forms.extend(['#', '?'].map(|mark| secret.split(mark).next().unwrap_or_default().to_owned()));
+    if origin(url).is_some_and(|[_, host]| url[..host.end].contains(secret)) {
+        forms.extend(Host::parse(secret).ok().map(|host| host.to_string()));
+    }
+    forms
 }

@@ -8,7 +8,10 @@ use axum::body::{Body, HttpBody};
 use axum::http::StatusCode;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
+use testlab_content::{Codings, MediaType, Undecodable, json_text};
 use testlab_contract::{foreign_json, json_size};
+
+use crate::InboundCall;
 
 /// How long a client may take to send its body.
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -43,45 +46,49 @@ impl Bodies {
         Self { max_bytes, total_bytes: max_bytes.saturating_mul(4).max(LEAST_TOTAL_BYTES), taken: Arc::default() }
     }
 
-    pub async fn read(&self, method: &str, body: Body) -> Result<(Value, Room), Refusal> {
+    pub async fn read(&self, call: &InboundCall, body: Body) -> Result<(Value, Room), Refusal> {
         let mut room = Room { bodies: self.clone(), bytes: 0, body_bytes: 0 };
         let bytes = tokio::time::timeout(TIMEOUT, self.collect(body, &mut room))
             .await
             .map_err(|_| (StatusCode::REQUEST_TIMEOUT, format!("its body did not arrive within {TIMEOUT:?}")))??;
         if bytes.is_empty() {
-            let has_no_body = ["GET", "HEAD", "DELETE", "OPTIONS"].contains(&method);
+            let has_no_body = ["GET", "HEAD", "DELETE", "OPTIONS"].contains(&call.method.as_str());
             return Ok((if has_no_body { Value::Null } else { json!({}) }, room));
         }
-        if bytes.len() <= REFUSED_BYTES {
-            return decode(&bytes, room);
+        let content_type =
+            call.headers.iter().rfind(|(name, _)| name == "content-type").map(|(_, value)| value.as_str());
+        let (media, codings) = (MediaType::of(content_type), Codings::of(&call.headers));
+        if bytes.len() <= REFUSED_BYTES && codings.is_empty() {
+            return decode(&bytes, &media, room);
         }
-        let decoded = tokio::task::spawn_blocking(move || decode(&bytes, room)).await;
+        let work = move || decode(&decompress(&codings, bytes, &mut room)?, &media, room);
+        let decoded = tokio::task::spawn_blocking(work).await;
         decoded.unwrap_or_else(|_| Err((StatusCode::INTERNAL_SERVER_ERROR, "its body could not be read".to_owned())))
     }
 
     /// Reads the body of a call that is refused anyway, for the record. Gives null unless the body is small.
-    pub async fn glance(&self, method: &str, body: Body) -> Value {
+    pub async fn glance(&self, call: &InboundCall, body: Body) -> Value {
         let small = Self { taken: Arc::default(), ..Self::new(self.max_bytes.min(REFUSED_BYTES)) };
-        small.read(method, body).await.map(|(value, _)| value).unwrap_or_default()
+        small.read(call, body).await.map(|(value, _)| value).unwrap_or_default()
     }
 
     async fn collect(&self, mut body: Body, room: &mut Room) -> Result<Vec<u8>, Refusal> {
-        let too_large = || (StatusCode::PAYLOAD_TOO_LARGE, format!("its body has more than {} bytes", self.max_bytes));
-        if body.size_hint().lower() > self.max_bytes as u64 {
-            return Err(too_large());
-        }
+        self.admit(usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX))?;
         let mut bytes = Vec::new();
         while let Some(frame) = std::future::poll_fn(|task| std::pin::Pin::new(&mut body).poll_frame(task)).await {
             let frame = frame.map_err(|_| (StatusCode::BAD_REQUEST, "its body broke off".to_owned()))?;
             let piece = frame.into_data().unwrap_or_default();
             let size = bytes.len() + piece.len();
-            if size > self.max_bytes {
-                return Err(too_large());
-            }
+            self.admit(size)?;
             room.grow_to(size)?;
             bytes.extend_from_slice(&piece);
         }
         Ok(bytes)
+    }
+
+    fn admit(&self, size: usize) -> Result<(), Refusal> {
+        let too_large = || (StatusCode::PAYLOAD_TOO_LARGE, format!("its body has more than {} bytes", self.max_bytes));
+        (size <= self.max_bytes).then_some(()).ok_or_else(too_large)
     }
 }
 
@@ -108,10 +115,27 @@ impl Drop for Room {
     }
 }
 
-fn decode(bytes: &[u8], mut room: Room) -> Result<(Value, Room), Refusal> {
-    let is_json = serde_json::from_slice::<&RawValue>(bytes).is_ok();
-    room.grow_to(bytes.len().saturating_add(if is_json { json_size::once_parsed(bytes) } else { bytes.len() }))?;
-    let text = String::from_utf8_lossy(bytes);
+fn decompress(codings: &Codings, coded: Vec<u8>, room: &mut Room) -> Result<Vec<u8>, Refusal> {
+    let (coded_bytes, mut growth) = (coded.len(), Ok(()));
+    let plain = codings.undo(coded, |size| {
+        growth = room.bodies.admit(size).and_then(|()| room.grow_to(coded_bytes + size));
+        growth.is_ok()
+    });
+    growth?;
+    plain.map_err(|why| {
+        let is_unknown = matches!(why, Undecodable::Unknown(_));
+        (
+            if is_unknown { StatusCode::UNSUPPORTED_MEDIA_TYPE } else { StatusCode::BAD_REQUEST },
+            format!("its body {why}"),
+        )
+    })
+}
+
+fn decode(bytes: &[u8], media: &MediaType, mut room: Room) -> Result<(Value, Room), Refusal> {
+    let text = if media.is_json() { json_text(bytes) } else { media.text(bytes) };
+    let is_json = serde_json::from_str::<&RawValue>(&text).is_ok();
+    let decoded_bytes = if is_json { json_size::once_parsed(text.as_bytes()) } else { text.len() };
+    room.grow_to(bytes.len().saturating_add(decoded_bytes))?;
     let parsed = is_json.then(|| foreign_json::parse(&text).ok()).flatten();
     Ok((parsed.unwrap_or_else(|| text.into()), room))
 }

@@ -24,13 +24,10 @@ impl InboundCall {
     /// The call, with its whole path and a null body so far.
     pub(crate) fn from_head(head: &Parts) -> Self {
         let RouteId { method, path } = RouteId::new(head.method.as_str(), head.uri.path());
-        let headers = head.headers.iter();
         Self {
             method,
             path,
-            headers: headers
-                .map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned()))
-                .collect(),
+            headers: testlab_content::header_pairs(&head.headers),
             query: form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).into_owned().collect(),
             body: Arc::default(),
         }

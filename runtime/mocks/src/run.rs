@@ -201,15 +201,15 @@ impl Run {
             return self.turn_away_in_pause(&id, &call);
         }
         let Some(mock) = self.mock(&id) else {
-            call.body = Arc::new(bodies.glance(&call.method, body).await);
+            call.body = Arc::new(bodies.glance(&call, body).await);
             if !self.is_held() {
                 self.refuse_stray(&call, true);
             }
             return not_found(&id);
         };
         let (body, room, refusal) = match self.key_fault(&mock, &call) {
-            Some(reason) => (bodies.glance(&call.method, body).await, None, Some((StatusCode::UNAUTHORIZED, reason))),
-            None => match bodies.read(&call.method, body).await {
+            Some(reason) => (bodies.glance(&call, body).await, None, Some((StatusCode::UNAUTHORIZED, reason))),
+            None => match bodies.read(&call, body).await {
                 Ok((body, room)) => (body, Some(Arc::new(room)), None),
                 Err(refusal) => (Value::Null, None, Some(refusal)),
             },

@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
-use encoding_rs::{Encoding, UTF_8};
 use serde_json::Value;
+use testlab_content::{MediaType, json_text};
 use testlab_contract::{Failure, foreign_json};
 
 /// Names and values. A name may repeat.
@@ -84,9 +84,9 @@ impl Reply {
     /// The JSON of a body that [`Reply::decoded`] leaves as text, because its type is such as `application/ld+json`.
     pub fn parsed(&self) -> Option<Arc<Value>> {
         let parse = || {
-            let media: mime::Mime = self.header("content-type").filter(|name| !is_json(name))?.parse().ok()?;
-            let is_json = media.type_() == mime::APPLICATION && media.suffix().unwrap_or(media.subtype()) == mime::JSON;
-            is_json.then(|| foreign_json::parse(&UTF_8.decode(&self.body).0).ok()).flatten().map(Arc::new)
+            let media = MediaType::of(self.header("content-type"));
+            let is_left_as_text = media.is_json() && !media.is_plain_json();
+            is_left_as_text.then(|| foreign_json::parse(&json_text(&self.body)).ok()).flatten().map(Arc::new)
         };
         self.parsed.get_or_init(parse).clone()
     }
@@ -104,23 +104,11 @@ pub struct Exchange {
     pub outcome: Result<Reply, Failure>,
 }
 
-pub(crate) fn is_json(content_type: &str) -> bool {
-    content_type.starts_with("application/json")
-}
-
 /// JSON if the content type starts with `application/json` and the body parses; else text in the named charset.
 pub fn decode_body(content_type: Option<&str>, body: &[u8]) -> Value {
-    let content_type = content_type.unwrap_or_default();
-    // JSON is UTF-8 whatever its label says, and some servers label everything ISO-8859-1.
-    if is_json(content_type)
-        && let Ok(value) = foreign_json::parse(&UTF_8.decode(body).0)
-    {
-        return value;
-    }
-    let media = content_type.parse::<mime::Mime>().ok();
-    let charset = media.as_ref().and_then(|media| media.get_param(mime::CHARSET));
-    let encoding = charset.and_then(|label| Encoding::for_label(label.as_str().as_bytes())).unwrap_or(UTF_8);
-    Value::String(encoding.decode(body).0.into_owned())
+    let media = MediaType::of(content_type);
+    let json = media.is_plain_json().then(|| foreign_json::parse(&json_text(body)).ok()).flatten();
+    json.unwrap_or_else(|| media.text(body).into())
 }
 
 #[cfg(test)]
@@ -149,11 +137,5 @@ mod tests {
     #[test]
     fn no_object_passes_for_a_number() {
         assert!(decode_body(Some("application/json"), br#"{"$serde_json::private::Number": "1"}"#).is_object());
-    }
-
-    #[test]
-    fn text_follows_its_charset() {
-        assert_eq!(decode_body(Some("text/plain; charset=iso-8859-1"), b"gr\xF6\xDFe"), json!("größe"));
-        assert_eq!(decode_body(Some("text/plain; charset=unheard-of"), b"A\xFFB"), json!("A\u{FFFD}B"));
     }
 }

@@ -78,6 +78,10 @@ impl Vault {
         vault
     }
 
+    pub(crate) fn masker(&self) -> &Arc<Masker> {
+        &self.masker
+    }
+
     /// The variable name and the handle of each binding's key.
     pub fn binding_handles(&self) -> Vec<(String, String)> {
         self.binding_handles.clone()
@@ -90,10 +94,10 @@ impl Vault {
         self.insert(Sealed { credential, value: value.to_owned(), origin: Origin::parse(url), withheld: false })
     }
 
-    /// A handle for a service's credential. A TCK can choose the value, so it is masked as `Source::Declared`, which
+    /// A handle for a service's credential. A TCK can choose the value, so it is masked as `Source::Token`, which
     /// never hides a call's method or origin.
     pub(crate) fn seal_for_service(&self, name: String, value: &str, origin: Option<Origin>) -> String {
-        self.masker.add(value, Source::Declared);
+        self.masker.add(value, Source::Token);
         let credential = Credential { name, is_token: false };
         self.insert(Sealed { credential, value: value.to_owned(), origin, withheld: false })
     }

@@ -1,6 +1,6 @@
 //! A step's HTTP calls: sent through the one way out, recorded, and kept for its checks.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -70,7 +70,7 @@ impl Call {
         language::Request {
             method: written.method.to_ascii_uppercase(),
             url,
-            headers: Arc::new(last_of_each(&written.headers)),
+            headers: Arc::new(headers_as_object(&written.headers)),
             body: body.unwrap_or_default(),
         }
     }
@@ -78,7 +78,7 @@ impl Call {
     pub fn response(&self, mode: CheckMode) -> language::Response {
         language::Response {
             status_code: self.reply.status,
-            headers: Arc::new(last_of_each(&self.reply.headers)),
+            headers: Arc::new(headers_as_object(&self.reply.headers)),
             body: body_of(&self.reply, mode),
             duration_ms: milliseconds(&self.reply),
         }
@@ -90,23 +90,31 @@ pub(crate) fn body_of(reply: &Reply, mode: CheckMode) -> Arc<Value> {
     (mode == CheckMode::Exact).then(|| reply.parsed()).flatten().unwrap_or_else(|| reply.decoded())
 }
 
-/// Pairs as an object, in which the last of a repeated name wins.
-pub(crate) fn last_of_each(pairs: &[(String, String)]) -> Value {
-    pairs.iter().map(|(name, value)| (name.clone(), value.as_str())).collect()
+/// Pairs as an object, with the values of a repeated name joined.
+pub(crate) fn as_object<'a>(pairs: impl IntoIterator<Item = (&'a String, &'a String)>) -> Value {
+    fields(pairs).into_iter().collect()
+}
+
+/// As [`as_object`]. A name in several spellings keeps its first.
+pub(crate) fn headers_as_object(headers: &Headers) -> Value {
+    let mut spellings = HashMap::new();
+    as_object(headers.iter().map(|(name, value)| (*spellings.entry(name.to_ascii_lowercase()).or_insert(name), value)))
 }
 
 impl Frame {
     /// Sends a request for `component`, or on its behalf if `caller` is the host. Gives the reply and its number.
+    /// `count` may refuse each hop.
     pub async fn send(
         &self,
         component: &Arc<events::Component>,
         caller: Caller<'_>,
         request: Request,
+        count: &(dyn Fn() -> Result<(), Failure> + Sync),
     ) -> Result<(u32, Reply), Failure> {
         let by_host = matches!(caller, Caller::Host);
         let record = |exchange| self.record_exchange(component, by_host, exchange);
         let _under_way = self.lane.begin_request();
-        let reply = self.context().network.send(caller, request.clone(), &self.cookies, &record).await?;
+        let reply = self.context().network.send_counted(caller, request.clone(), &self.cookies, &record, count).await?;
         let mut calls = self.calls.lock();
         if let Some(last) = calls.kept.back_mut().and_then(Arc::get_mut) {
             last.written = Some(request);

@@ -7,55 +7,84 @@ use testlab_compiler::plan::{self, Action, VariableSource};
 use testlab_contract::{CheckMode, Failure};
 use testlab_events::{CallRef, Check, JudgedReply};
 use testlab_language::{
-    CheckError, Declared, Judgement, OutputFields, Readings, Scope, Trial, holds_only_text, references_in, resolve,
+    CheckError, Declared, Judgement, OutputFields, Readings, Scope, Subject, Trial, holds_only_text, may_take_long,
+    references_in, resolve,
 };
 use testlab_network::{Caller, Request, decode_body};
 
 use crate::frame::Frame;
+use crate::off_runtime::{is_large, off_runtime_if};
 
 /// `call` is the number of the call that `readings` show.
 pub(crate) async fn evaluate(
+    frame: &Arc<Frame>,
+    action: &Arc<Action>,
+    readings: &Arc<Readings>,
+    call: Option<u32>,
+) -> Result<Vec<Check>, Failure> {
+    let (written, expanded) = (&frame.step().checks, frame.context().expansions.share());
+    let resolved = written.iter().map(|check| frame.resolve_into(&check.with, &expanded).map(Arc::new));
+    let resolved: Vec<_> = resolved.collect::<Result<_, _>>()?;
+    let Subject { output, request, response, .. } = &readings.plain;
+    let mut values =
+        [Some(output), request.as_ref().map(|it| &it.body), response.as_ref().map(|it| &it.body)].into_iter();
+    let has_large_subject = !written.is_empty() && values.any(|value| value.is_some_and(|value| is_large(value)));
+
+    let mut checks = Vec::with_capacity(written.len());
+    for (index, with) in resolved.into_iter().enumerate() {
+        let is_long = has_large_subject || is_large(&with) || may_take_long(&written[index].uses, &with);
+        let judgement = loop {
+            let inputs = (Arc::clone(frame), Arc::clone(action), Arc::clone(readings), Arc::clone(&with));
+            let work = move || Ok(judge(&inputs.0, &inputs.1, &inputs.2, index, &inputs.3));
+            match off_runtime_if(is_long, work).await? {
+                Ok(judgement) => break judgement,
+                Err(CheckError::Failed(failure)) => return Err(failure),
+                Err(CheckError::NeedsSchema(uri)) => {
+                    frame.context().checker.provide_schema(&uri, fetch(frame, action, &uri).await?);
+                }
+            }
+        };
+        checks.push(placed(frame, readings, call, index, judgement));
+    }
+    Ok(checks)
+}
+
+fn judge(
     frame: &Frame,
     action: &Action,
     readings: &Readings,
-    call: Option<u32>,
-) -> Result<Vec<Check>, Failure> {
-    let (written, checker, mode) = (&frame.step().checks, &frame.context().checker, frame.check_mode());
-    let resolved: Vec<Value> = written.iter().map(|check| frame.resolve(&check.with)).collect::<Result<_, _>>()?;
-    let (fields, source_map) = (OutputFields::of(&action.contract().output), &frame.test().source_map);
-    let mut checks = Vec::with_capacity(written.len());
-    for (index, (check, with)) in written.iter().zip(&resolved).enumerate() {
-        let loose_with = (mode == CheckMode::Both).then(|| with_inputs_as_given(frame, &check.with)).flatten();
-        let judge = || {
-            let (uses, came_as_text) = (&check.uses, &|value: &Value| came_as_text(frame, check, value));
-            checker.judge(
-                &Trial { uses, with, loose_with: loose_with.as_ref(), readings, fields: &fields, came_as_text },
-                mode,
-            )
-        };
-        let Judgement { result, doubt } = loop {
-            match judge() {
-                Ok(judgement) => break judgement,
-                Err(CheckError::Failed(failure)) => return Err(failure),
-                Err(CheckError::NeedsSchema(uri)) => checker.provide_schema(&uri, fetch(frame, action, &uri).await?),
-            }
-        };
-        let source = source_map.check(&frame.about.position, index).map(|span| source_map.location(span));
-        let (name, keys, round) = (check.name.clone(), check.keys.clone(), frame.round());
-        let mut check = Check { name, keys, source, doubt, round, ..Check::new(&frame.about, &check.uses, result) };
-        if check.needs_attention() {
-            check.source = check.source.map(|source| if check.secret { source } else { source_map.quoted(source) });
-            let response =
-                readings.parsed.as_ref().unwrap_or(&readings.plain).response.as_ref().filter(|_| call.is_some());
-            check.reply = response
-                .map(|reply| JudgedReply { status_code: reply.status_code, body: Arc::clone(&reply.body).into() });
-        }
-        if check.needs_attention() || frame.about.parent.is_some() {
-            check.call = call.map(|index| CallRef { attempt: frame.context().recorder.attempt(&frame.about), index });
-        }
-        checks.push(check);
+    index: usize,
+    with: &Value,
+) -> Result<Judgement, CheckError> {
+    let (check, mode, fields) =
+        (&frame.step().checks[index], frame.check_mode(), OutputFields::of(&action.contract().output));
+    let loose_with = (mode == CheckMode::Both).then(|| with_inputs_as_given(frame, &check.with)).flatten();
+    let (uses, came_as_text) = (&check.uses, &|value: &Value| came_as_text(frame, check, value));
+    let trial = Trial { uses, with, loose_with: loose_with.as_ref(), readings, fields: &fields, came_as_text };
+    frame.context().checker.judge(&trial, mode)
+}
+
+/// The judged check, with where it is written and, if it needs attention, what it saw.
+fn placed(frame: &Frame, readings: &Readings, call: Option<u32>, index: usize, judgement: Judgement) -> Check {
+    let (written, source_map, Judgement { result, doubt }) =
+        (&frame.step().checks[index], &frame.test().source_map, judgement);
+    let source = source_map.check(&frame.about.position, index).map(|span| source_map.location(span));
+    let (name, keys, round) = (written.name.clone(), written.keys.clone(), frame.round());
+    let mut check = Check { name, keys, source, doubt, round, ..Check::new(&frame.about, &written.uses, result) };
+    if check.needs_attention() {
+        check.source = check.source.map(|source| if check.secret { source } else { source_map.quoted(source) });
+        let response = readings.parsed.as_ref().unwrap_or(&readings.plain).response.as_ref().filter(|_| call.is_some());
+        check.reply =
+            response.map(|reply| JudgedReply { status_code: reply.status_code, body: Arc::clone(&reply.body).into() });
     }
-    Ok(checks)
+    if check.needs_attention() || frame.about.parent.is_some() {
+        check.call = call.map(|index| CallRef { attempt: frame.context().recorder.attempt(&frame.about), index });
+    }
+    // A loop keeps the checks of all its rounds, and each would keep a whole operand or reply.
+    if frame.about.parent.is_some() {
+        check.shorten(&frame.context().masker);
+    }
+    check
 }
 
 /// Whether `value` is that of a run variable, or of an earlier header, to which the check or its step refers.
@@ -91,7 +120,7 @@ async fn fetch(frame: &Frame, action: &Action, uri: &str) -> Result<Value, Failu
         |cause: String| Failure::authoring(format!("the schema's `$ref` to {uri} does not resolve: {cause}"));
     let component = &frame.context().participants[&action.extension.index].about;
     let (_, reply) = frame
-        .send(component, Caller::Host, Request::get(uri))
+        .send(component, Caller::Host, Request::get(uri), &|| Ok(()))
         .await
         .map_err(|failure| if failure.is_denial() { failure } else { unresolved(failure.message) })?;
     // Schemas are served under many content types.

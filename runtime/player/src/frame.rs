@@ -7,12 +7,13 @@ use serde_json::Value;
 use testlab_compiler::plan::{Plan, Step, Test};
 use testlab_contract::{CheckMode, Failure, Need, Origin, Phase};
 use testlab_events::{Activity, Event, Location, Round, StepRef};
-use testlab_language::{Overlay, Store, resolve};
+use testlab_language::{Allowance, Overlay, Store};
 use testlab_network::Cookies;
 
 use crate::blame::{End, History};
 use crate::calls::Calls;
 use crate::coverage::Naming;
+use crate::expansions::Share;
 use crate::gathered::Gathered;
 use crate::lane::Lane;
 use crate::run::Context;
@@ -27,6 +28,8 @@ pub(crate) struct Frame {
     pub cookies: Cookies,
     pub calls: Mutex<Calls>,
     pub gathered: Mutex<Gathered>,
+    /// What its parameters have expanded to.
+    pub expanded: Share,
     place: Place,
 }
 
@@ -90,7 +93,8 @@ impl Frame {
 
     fn new(lane: &Arc<Lane>, about: Arc<StepRef>, scope: Scope, depth: u64, place: Place) -> Arc<Self> {
         let (cookies, calls, gathered) = Default::default();
-        Arc::new(Self { lane: Arc::clone(lane), about, scope, depth, cookies, calls, gathered, place })
+        let expanded = lane.context.expansions.share();
+        Arc::new(Self { lane: Arc::clone(lane), about, scope, depth, cookies, calls, gathered, expanded, place })
     }
 
     pub fn context(&self) -> &Context {
@@ -130,10 +134,18 @@ impl Frame {
         self.about.phase != Phase::Teardown && !self.scope.answering
     }
 
+    /// For a value that is soon dropped.
     pub fn resolve(&self, written: &Value) -> Result<Value, Failure> {
-        let store = self.scope.store.lock();
-        let resolved = resolve(written, &self.scope.overlay.over(&store));
-        resolved.map_err(|error| self.scope.history.lock().blame(error, self.test(), &store))
+        self.resolve_into(written, &self.context().expansions.share())
+    }
+
+    /// For a value that lives as long as `share`.
+    pub fn resolve_into(&self, written: &Value, share: &Share) -> Result<Value, Failure> {
+        let (store, mut allowance) = (self.scope.store.lock(), Allowance::default());
+        let resolved = allowance.resolve(written, &self.scope.overlay.over(&store));
+        let resolved = resolved.map_err(|error| self.scope.history.lock().blame(error, self.test(), &store))?;
+        share.grow(Allowance::default().bytes_left - allowance.bytes_left)?;
+        Ok(resolved)
     }
 
     /// Whether its `if`, if it has one, holds.

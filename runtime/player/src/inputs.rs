@@ -7,13 +7,14 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 use testlab_compiler::plan::{Plan, Variable, VariableSource, VariableType};
 use testlab_contract::{CheckMode, Limits};
-use testlab_language::{Declared, Store, has_references, resolve};
+use testlab_language::{Allowance, Declared, ResolveError, Store, has_references};
 use testlab_mask::{Masker, Source, is_secret_name};
 use testlab_settings::{BindingId, Inputs};
 
 use self::secret_uses::SecretUses;
 use crate::{Refusal, RunOptions};
 
+const LONGEST_URL: u64 = 64 << 10;
 const TEMPLATE: Declared = Declared { template: true, boolean: false };
 
 impl RunOptions {
@@ -27,7 +28,8 @@ impl RunOptions {
 /// Teaches the masker every secret that is known as text, so that even a refusal cannot show one.
 pub(crate) fn mask_secrets(plan: &Plan, inputs: &Inputs, masker: &Masker) {
     for (_, value) in inputs.iter().filter(|(name, _)| is_secret_name(name)) {
-        masker.add_value(value, Source::Operator);
+        // A binding's key is trimmed, and only the same text is then known as a credential.
+        masker.add_value(&trimmed_if(true, value), Source::Operator);
     }
     let literals = plan.variables.iter().filter(|variable| variable.secret).filter_map(|it| it.value.as_ref());
     literals.filter(|value| !has_references(value)).for_each(|value| masker.add_value(value, Source::Declared));
@@ -85,6 +87,7 @@ fn declare(
             if is_secret_name(id) {
                 masker.add_value(&value, Source::Operator);
             }
+            masker.learn(&value);
             store.declare(id, value, Declared { template: false, boolean })?;
         }
         (None, Some(literal)) => store.declare(id, literal.clone(), Declared { template: true, boolean })?,
@@ -93,12 +96,32 @@ fn declare(
     Ok(())
 }
 
-/// The value of each manifest variable and supplied name as the run starts, templates resolved where they can be.
-pub(crate) fn starting_values<'a>(plan: &'a Plan, inputs: &'a Inputs, store: &Store) -> Vec<(&'a str, Value)> {
-    let literals = plan.variables.iter().map(|variable| variable.id.as_str()).filter(|id| !inputs.contains_key(*id));
-    let literals = literals.filter_map(|id| Some((id, resolve(store.get(id)?, store).ok()?)));
-    let supplied = inputs.keys().filter_map(|name| Some((name.as_str(), Value::clone(store.get(name)?))));
-    literals.chain(supplied).collect()
+/// The value of each supplied name, and of each manifest variable that is secret or may be a URL, as the run starts.
+/// One that refers to something that has no value yet is left out.
+pub(crate) fn starting_values<'a>(
+    plan: &'a Plan,
+    inputs: &'a Inputs,
+    store: &Store,
+    allowance: &mut Allowance,
+) -> Result<Vec<(&'a str, Value)>, Refusal> {
+    let mut values = Vec::new();
+    for variable in plan.variables.iter().filter(|variable| !inputs.contains_key(&variable.id)) {
+        let Some(written) = store.get(&variable.id).filter(|written| variable.secret || written.is_string()) else {
+            continue;
+        };
+        let offered = if variable.secret { allowance.bytes_left } else { allowance.bytes_left.min(LONGEST_URL) };
+        let mut own = Allowance { bytes_left: offered };
+        match own.resolve(written, store) {
+            Ok(value) => values.push((variable.id.as_str(), value)),
+            Err(error @ ResolveError::TooLarge) if offered == allowance.bytes_left => {
+                return Err(Refusal(format!("the variables up to `{}`: {error}", variable.id)));
+            }
+            Err(_) => {}
+        }
+        allowance.bytes_left -= offered - own.bytes_left;
+    }
+    values.extend(inputs.keys().filter_map(|name| Some((name.as_str(), Value::clone(store.get(name)?)))));
+    Ok(values)
 }
 
 fn trimmed_if(secret: bool, value: &Value) -> Value {

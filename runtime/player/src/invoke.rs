@@ -12,6 +12,7 @@ use testlab_sandbox::{Outcome, Output};
 use crate::calls::{Call, body_of};
 use crate::frame::Frame;
 use crate::host::StepHost;
+use crate::off_runtime::off_runtime_if;
 use crate::parameters::Parameters;
 
 /// A step whose parameters are bound.
@@ -82,8 +83,13 @@ async fn run_step(host: &Arc<StepHost>) -> Result<ActionResult, Failure> {
         (Output::ReplyBody, Some(call)) => body_of(&call.reply, frame.check_mode()),
         (Output::ReplyBody, None) => return Err(fault(host, "gave the reply's body as its output, but got no reply")),
     };
-    conforms(&contract.output, &output)
-        .map_err(|faults| fault(host, &format!("gave an output that breaks its contract: {}", join_faults(&faults))))?;
+    let (judged, value) = (Arc::clone(host), Arc::clone(&output));
+    let fit = move || {
+        let broken = |faults| fault(&judged, &format!("gave an output that breaks its contract: {faults}"));
+        conforms(&judged.bound.action.contract().output, &value).map_err(|faults| broken(join_faults(&faults)))
+    };
+    // A stranger's contract may hold any pattern.
+    off_runtime_if(!host.participant.is_built_in(), fit).await?;
     Ok(ActionResult { output, call, status })
 }
 

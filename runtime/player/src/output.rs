@@ -13,15 +13,26 @@ use crate::calls::{Call, body_of};
 use crate::checks;
 use crate::frame::Frame;
 use crate::invoke::{ActionResult, BoundStep};
+use crate::off_runtime::{is_large, off_runtime_if};
 
 /// Evaluates the checks that the test wrote on the step, publishes the step's returns, and gives the checks.
 pub(crate) async fn check_and_publish(
-    frame: &Frame,
+    frame: &Arc<Frame>,
     bound: &BoundStep,
     result: &ActionResult,
 ) -> Result<Vec<Check>, Failure> {
     let (contract, built_in) = (bound.action.contract(), bound.action.extension.is_built_in());
-    let readings = readings(frame, bound, result);
+    let readings = Arc::new(readings(frame, bound, result));
+    // The secrets of a reply were learned when it came.
+    if !result.call.as_ref().is_some_and(|call| Arc::ptr_eq(&result.output, &body_of(&call.reply, frame.check_mode())))
+    {
+        let (masker, output) = (Arc::clone(&frame.context().masker), Arc::clone(&result.output));
+        off_runtime_if(is_large(&output), move || {
+            masker.learn(&output);
+            Ok(())
+        })
+        .await?;
+    }
     learn_secrets(frame, bound, &readings);
     if built_in {
         frame.scope.store.lock().publish_output(&result.output, &OutputFields::of(&contract.output))?;
@@ -72,8 +83,6 @@ fn subject(frame: &Frame, bound: &BoundStep, result: &ActionResult, call: Option
 
 fn learn_secrets(frame: &Frame, bound: &BoundStep, readings: &Readings) {
     let (masker, contract, output) = (&frame.context().masker, bound.action.contract(), &*readings.plain.output);
-    masker.learn(output);
-    readings.parsed.iter().for_each(|parsed| masker.learn(&parsed.output));
     for secret in contract.secret_outputs.iter().filter_map(|name| output.get(name)) {
         masker.add_value(secret, Source::Revealable);
     }

@@ -21,13 +21,16 @@ impl Parameters {
     pub fn resolve(frame: &Frame) -> Result<Self, Failure> {
         let (step, masker) = (frame.step(), &frame.context().masker);
         mask_secret_literals(step, masker);
-        let resolved = frame.resolve(&step.with)?;
+        let resolved = frame.resolve_into(&step.with, &frame.expanded)?;
         // A guest may put what it was given into a log line or a message, where no name marks it as secret.
         masker.learn(&resolved);
         for value in step.contract().into_iter().flat_map(|contract| secrets(contract, &resolved)) {
             masker.add_value(value, Source::Declared);
         }
-        let wrappers = step.wrappers.iter().map(|wrapping| frame.resolve(&wrapping.with));
+        // A step may cut a URL before the host sees it.
+        let texts = resolved.as_object().into_iter().flat_map(Map::values).filter_map(Value::as_str);
+        texts.filter(|text| text.starts_with('/') || text.contains("://")).for_each(|url| masker.learn_url(url));
+        let wrappers = step.wrappers.iter().map(|wrapping| frame.resolve_into(&wrapping.with, &frame.expanded));
         Ok(Self { step: resolved, wrappers: wrappers.collect::<Result<_, _>>()? })
     }
 

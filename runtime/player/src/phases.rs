@@ -69,6 +69,7 @@ impl Playing<'_> {
     /// Whether every step of the phase passed or was skipped.
     async fn until_failure(&self, phase: Phase) -> bool {
         for frame in self.frames(phase) {
+            self.lane.context.until_records_fit(self.test.info.index).await;
             self.lane.hold_while_paused().await;
             if self.lane.context.is_stopping() {
                 frame.note_stop(self.lane.context.controller().stopped().await.failure().origin);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 use testlab_compiler::plan::{Plan, Test};
 use testlab_contract::Need;
-use testlab_language::{Declared, Store};
+use testlab_language::{Allowance, Declared, Store};
 use testlab_mask::{Masker, Source, is_secret_name};
 use testlab_mocks::{MockHub, RunMocks, Server};
 use testlab_network::{self as network, Consent, Network, OwnMocks};
@@ -57,11 +57,17 @@ impl Preparation<'_> {
         store.declare("execution.id", json!(self.options.run_id), Declared::default())?;
         store.declare("execution.resource_prefix", json!(resource_prefix), Declared::default())?;
         let bindings = self.bind(&mut store)?;
-        let (services, reachable) = Services::resolve(&plan.services, &mut store)?;
-        let values = inputs::starting_values(plan, supplied, &store);
+        let allowance = &mut Allowance::default();
+        let (services, reachable) = Services::resolve(&plan.services, &mut store, allowance)?;
+        let values = inputs::starting_values(plan, supplied, &store, allowance)?;
         let is_secret = |id: &str| plan.variables.iter().any(|variable| variable.secret && variable.id == id);
         for (_, value) in values.iter().filter(|(id, _)| is_secret(id)) {
             self.masker.add_value(value, Source::Declared);
+        }
+        if self.masker.turned_away() > 0 {
+            return Err(Refusal(
+                "the TCK's secret variables are too large to be masked; declare only the secrets so".into(),
+            ));
         }
 
         let used = self.program.used_by(self.tests.iter().copied());

@@ -18,12 +18,16 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::control::Stop;
 use crate::coverage::Tally;
+use crate::expansions::Expansions;
 use crate::extensions::Participants;
 use crate::lane::Lane;
 use crate::prepare::{Preparation, Prepared, network_mode};
 use crate::selection::{Selected, select};
 use crate::services::Services;
 use crate::{Controller, NoOperator, Operator, Program, Refusal, identity, inputs, overrides, phases};
+
+/// Past this, tests whose records are held back wait for the test whose turn it is.
+const HELD_RECORD_BYTES: u64 = 64 << 20;
 
 /// What runs share.
 #[derive(Clone)]
@@ -106,6 +110,7 @@ pub(crate) struct Context {
     pub checker: Checker,
     pub recorder: Recorder,
     pub tally: Arc<Tally>,
+    pub expansions: Arc<Expansions>,
 }
 
 impl Run {
@@ -215,6 +220,7 @@ impl Run {
         ungranted.map_or(Ok(()), Err)?;
         let (mocks, server) = mocks.map_or((None, None), |mocks| (Some(mocks.run), mocks.server));
         let context = Arc::new(Context {
+            expansions: Expansions::new(&self.platform.settings.limits),
             settings: self.platform.settings,
             program: self.program,
             options: self.options,
@@ -253,6 +259,23 @@ impl Context {
             self.controller().stop(Stop::Unrecorded(reason));
         }
         self.controller().reason_to_stop().is_some()
+    }
+
+    /// Holds a test that runs ahead of its turn between two steps, while too many records wait in memory.
+    pub async fn until_records_fit(&self, test: usize) {
+        while self.recorder.held_bytes(test) > HELD_RECORD_BYTES && !self.is_stopping() {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    }
+
+    /// Stops the run if the held records have outgrown the trace. A step cannot wait halfway, as its clocks run.
+    pub fn bound_held_records(&self, test: usize) {
+        let limit = self.settings.limits.run_trace_bytes;
+        if self.recorder.held_bytes(test) > limit.saturating_add(2 * HELD_RECORD_BYTES) {
+            let reason =
+                format!("the records of tests that ran ahead passed {limit} bytes; raise limits.run_trace_bytes");
+            self.controller().stop(Stop::Unrecorded(reason));
+        }
     }
 
     /// Loads the components in advance, so that compiling does not count against a step's time. Errors are ignored

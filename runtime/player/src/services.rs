@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 use testlab_compiler::plan;
 use testlab_contract::{Failure, ServiceClass};
-use testlab_language::{Declared, Store, resolve, suggestion, text};
+use testlab_language::{Allowance, Declared, Store, suggestion, text};
 use testlab_network::{self as network, Auth};
 
 use crate::Refusal;
@@ -24,11 +24,15 @@ struct Service {
 impl Services {
     /// Stores each service under its names. Also gives the form of the services that the network needs in order to add
     /// their credentials to requests.
-    pub fn resolve(declared: &[plan::Service], store: &mut Store) -> Result<(Self, Vec<network::Service>), Refusal> {
+    pub fn resolve(
+        declared: &[plan::Service],
+        store: &mut Store,
+        allowance: &mut Allowance,
+    ) -> Result<(Self, Vec<network::Service>), Refusal> {
         let (mut services, mut reachable) = (Self::default(), Vec::new());
         for service in declared {
             let refusal = |cause: String| Refusal(format!("the service `{}`: {cause}", service.name));
-            let with = resolve(&service.with, store).map_err(|error| refusal(error.to_string()))?;
+            let with = allowance.resolve(&service.with, store).map_err(|error| refusal(error.to_string()))?;
             let public = public_form(service, &with);
             if service.class == ServiceClass::MockServer {
                 let port = field(&with, "port").parse();

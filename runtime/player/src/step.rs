@@ -7,10 +7,12 @@ use testlab_contract::{Failure, Nesting, Origin, code};
 use testlab_events::{CaveatKind, Check, Doubt, Event, Location, Remark, StepOutcome, Verdict};
 
 use crate::blame::End;
+use crate::control::Stop;
 use crate::coverage::{Gap, Naming};
 use crate::frame::Frame;
 use crate::gathered::Findings;
 use crate::invoke::{ActionResult, BoundStep, run_layer};
+use crate::off_runtime::{is_large, off_runtime_if};
 use crate::output;
 use crate::parameters::{Parameters, mask_secret_literals};
 
@@ -46,11 +48,12 @@ pub(crate) fn run<'a>(
     interruption: impl Future<Output = Failure> + Send + 'a,
 ) -> BoxFuture<'a, Ended> {
     Box::pin(async move {
+        let turned_away = frame.context().masker.turned_away();
         let parameters = Parameters::resolve(frame);
         let inputs = Parameters::recorded(frame.step(), parameters.as_ref().ok());
         let recorder = &frame.context().recorder;
         recorder.emit(Event::StepStarted { step: Arc::clone(&frame.about), inputs });
-        let mut ending = Ending { frame, outcome: None };
+        let mut ending = Ending { frame: Arc::clone(frame), outcome: None };
         let result = tokio::select! {
             biased;
             result = perform(frame, parameters) => result,
@@ -58,7 +61,8 @@ pub(crate) fn run<'a>(
             failure = interruption => Err(failure),
         };
 
-        let ended = conclude(frame, result);
+        let has_masked_all = frame.context().masker.turned_away() == turned_away;
+        let ended = conclude(frame, if has_masked_all { result } else { Err(too_many_secrets()) });
         let Ended { outcome, doubts, gaps, failed_at } = &ended;
         frame.note_end(if outcome.verdict() == Verdict::Failed { End::Failed(origin(outcome)) } else { End::Passed });
         if frame.about.parent.is_none() && (failed_at.is_some() || !doubts.is_empty()) {
@@ -67,6 +71,15 @@ pub(crate) fn run<'a>(
             recorder.remark(Remark::Step { step, doubts, failed_at, left_incomplete });
         }
         ending.outcome = Some(outcome.clone());
+        // The record of a top-level step masks and writes its whole output.
+        let is_long = frame.about.parent.is_none() && outcome.output.as_deref().is_some_and(is_large);
+        let recorded = off_runtime_if(is_long, move || {
+            drop(ending);
+            Ok(())
+        });
+        if let Err(crash) = recorded.await {
+            frame.context().controller().stop(Stop::Unrecorded(crash.message));
+        }
         ended
     })
 }
@@ -103,24 +116,29 @@ fn conclude(frame: &Frame, result: Result<(ActionResult, Vec<Check>), Failure>) 
     }
 }
 
+fn too_many_secrets() -> Failure {
+    let message = "the run has met more secret text than can be masked; hide smaller values, or split the TCK";
+    Failure::authoring(message).with_code(code::LIMIT_EXCEEDED)
+}
+
 /// Whose fault a failed step is.
 pub(crate) fn origin(outcome: &StepOutcome) -> Origin {
     outcome.failure.as_ref().map_or(Origin::Sut, |failure| failure.origin)
 }
 
 /// Reports the step's end when dropped, so that a nested step has one even if the step around it is cut short.
-struct Ending<'a> {
-    frame: &'a Frame,
+struct Ending {
+    frame: Arc<Frame>,
     outcome: Option<StepOutcome>,
 }
 
-impl Drop for Ending<'_> {
+impl Drop for Ending {
     fn drop(&mut self) {
         let outcome = self.outcome.take().unwrap_or_else(|| StepOutcome {
             failure: Some(Failure::sut("the step around this one ended first")),
             ..StepOutcome::default()
         });
-        output::hide_returns_in_every_reply(self.frame);
+        output::hide_returns_in_every_reply(&self.frame);
         self.frame.context().recorder.emit(Event::StepFinished { step: Arc::clone(&self.frame.about), outcome });
     }
 }
@@ -137,7 +155,12 @@ async fn perform(
     parameters: Result<Parameters, Failure>,
 ) -> Result<(ActionResult, Vec<Check>), Failure> {
     let action = frame.step().action.clone()?;
-    let bound = Arc::new(BoundStep { parameters: parameters?.bind(frame, &action)?, action });
+    // A stranger's contract may hold any pattern.
+    let is_built_in =
+        action.extension.is_built_in() && frame.step().wrappers.iter().all(|it| it.extension.is_built_in());
+    let binding = Arc::clone(frame);
+    let bind = move || Ok(Arc::new(BoundStep { parameters: parameters?.bind(&binding, &action)?, action }));
+    let bound = off_runtime_if(!is_built_in, bind).await?;
     let result = run_layer(Arc::clone(frame), Arc::clone(&bound), 0).await?;
     let checks = output::check_and_publish(frame, &bound, &result).await?;
     Ok((result, checks))

@@ -22,7 +22,8 @@ impl Component {
         self.blame(code::COMPONENT_FAULT, complaint)
     }
 
-    pub(crate) fn exceeded(&self, complaint: impl Display, setting: &str) -> Failure {
+    /// The failure for passing the limit that `setting` sets.
+    pub fn exceeded(&self, complaint: impl Display, setting: &str) -> Failure {
         self.blame(code::LIMIT_EXCEEDED, format_args!("{complaint}; the setting `{setting}` sets this limit"))
     }
 

@@ -82,6 +82,27 @@ pub trait Host: Send + Sync {
         unavailable("expressions")
     }
 
+    /// What the sandbox calls in place of `holds`. A host overrides it to keep long work off the runtime.
+    async fn holds_async(
+        &self,
+        subject: Value,
+        path: Option<String>,
+        operator: String,
+        operand: Value,
+    ) -> Result<bool, Failure> {
+        self.holds(&subject, path.as_deref(), &operator, &operand)
+    }
+
+    /// The same for `extract`.
+    async fn extract_async(&self, subject: Value, path: String) -> Result<Value, Failure> {
+        self.extract(&subject, &path)
+    }
+
+    /// The same for `resolve`.
+    async fn resolve_async(&self, parameter: &str) -> Result<Option<Value>, Failure> {
+        self.resolve(parameter)
+    }
+
     fn text(&self, _value: &Value) -> Result<String, Failure> {
         unavailable("expressions")
     }

@@ -67,6 +67,14 @@ pub fn announces_secret(name: &str, holds_text: bool) -> bool {
         || (PARTS.iter().any(|part| word.contains(part)) && !DESCRIPTIONS.iter().any(|end| word.ends_with(end)))
 }
 
+/// Whether `name` is secret only by its sound: a verifiable credential and its parts are statements, and open no door.
+pub fn names_a_statement(name: &str) -> bool {
+    let word: String = folded(name).collect();
+    ["verifiablecredential", "credentialsubject", "credentialstatus", "credentialschema"]
+        .iter()
+        .any(|it| word.starts_with(it))
+}
+
 /// Whether an HTTP header is secret by its name. More names count as secret in headers than elsewhere.
 pub fn announces_secret_header(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();

@@ -50,9 +50,10 @@ impl Reply {
             .map_err(|error| Failure::sut(format!("{} did not answer with the expected JSON: {error}", self.url)))
     }
 
-    /// The body as JSON if its content type starts with `application/json` and it parses, else as text.
+    /// The body as JSON if its content type starts with `application/json`, in any case, and it parses, else as text.
     pub fn value(&self) -> Value {
-        let is_json = self.header("Content-Type").is_some_and(|name| name.starts_with("application/json"));
+        let is_json =
+            self.header("Content-Type").is_some_and(|name| name.to_ascii_lowercase().starts_with("application/json"));
         is_json.then(|| self.json().ok()).flatten().unwrap_or_else(|| self.text().into())
     }
 }

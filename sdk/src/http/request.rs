@@ -57,8 +57,12 @@ impl Request {
         self
     }
 
-    pub fn headers(self, headers: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
-        headers.into_iter().fold(self, |request, (name, value)| request.header(name, value))
+    /// Sets these headers, in place of earlier ones of their names. A name that they repeat is sent with each value.
+    pub fn headers(mut self, headers: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>) -> Self {
+        let added: Vec<_> = headers.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+        self.headers.retain(|(name, _)| find_header(&added, name).is_none());
+        self.headers.extend(added);
+        self
     }
 
     pub fn header_value(&self, name: &str) -> Option<&str> {

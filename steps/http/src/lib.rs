@@ -9,7 +9,7 @@ mod tests;
 testlab_sdk::export! { name: "http", summary: "Plain HTTP.", steps: [HttpRequest] }
 
 /// Sends one HTTP request. Any status passes. The output is the reply's body: parsed if its content type starts with
-/// `application/json`, else as text.
+/// `application/json`, else as text. Paths find the members of a `+json` reply too.
 #[derive(Deserialize, JsonSchema)]
 struct HttpRequest {
     /// An http or https URL; with `service`, it may be a path that starts with `/`.

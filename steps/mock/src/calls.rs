@@ -21,7 +21,7 @@ pub struct Call {
     request_path: String,
     /// Its headers. Names are in lower case. Checks see secret values, and records mask them.
     request_headers: IndexMap<String, String>,
-    /// Its query. Of a repeated parameter the last value counts.
+    /// Its query. The values of a repeated name are joined by a comma and a space, as in headers.
     request_query_params: IndexMap<String, String>,
     /// Its body, as JSON if it parses and else as text.
     request_body: Value,
@@ -32,11 +32,19 @@ impl From<InboundCall> for Call {
         Self {
             request_method: call.method,
             request_path: call.path,
-            request_headers: call.headers.into_iter().collect(),
-            request_query_params: call.query.into_iter().collect(),
+            request_headers: joined(call.headers),
+            request_query_params: joined(call.query),
             request_body: call.body,
         }
     }
+}
+
+fn joined(pairs: Vec<(String, String)>) -> IndexMap<String, String> {
+    let mut all = IndexMap::<String, String>::new();
+    for (name, value) in pairs {
+        all.entry(name).and_modify(|earlier| earlier.push_str(", ")).or_default().push_str(&value);
+    }
+    all
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -95,11 +95,14 @@ mod tests {
     }
 
     #[test]
-    fn the_output_is_the_call_with_the_last_of_a_repeated_parameter() {
+    fn the_output_is_the_call_with_every_value_of_a_repeated_parameter() {
         let query = vec![("a".to_owned(), "1".to_owned()), ("a".to_owned(), "2".to_owned())];
         let host = TestHost::new().inbound(InboundCall { query, body: json!({"b": 1}), ..InboundCall::default() });
         let output = host.run::<WaitForCall>(json!({"mock": mock(), "action": {"label": "Push"}})).unwrap();
-        assert_eq!((&output["request_query_params"], &output["request_body"]), (&json!({"a": "2"}), &json!({"b": 1})));
+        assert_eq!(
+            (&output["request_query_params"], &output["request_body"]),
+            (&json!({"a": "1, 2"}), &json!({"b": 1}))
+        );
 
         let expected = &host.waits()[0];
         assert_eq!((expected.path.as_str(), expected.timeout.0, &expected.offer), ("/hook", 30.0, &None));

@@ -71,3 +71,13 @@ fn credentials_and_tokens_are_marked_secret() {
     assert_eq!(contract.secret_outputs, ["access_token", "refresh_token"]);
     assert_ne!(contract.output["additionalProperties"], false);
 }
+
+#[test]
+fn scopes_may_be_a_list_and_basic_credentials_form_encoded() {
+    let with =
+        json!({"client_id": "a b", "client_secret": "c:d+", "client_auth": "basic_form_encoded", "scope": ["x", "y"]});
+    let request = sent::<ClientCredentials>(with);
+    assert_eq!(request.text_body(), "grant_type=client_credentials&scope=x+y");
+    assert_eq!(request.header_value("authorization"), Some("Basic YStiOmMlM0FkJTJC"));
+    assert_eq!(output_for(Reply::with_json(200, &json!({"scope": ["x", "y"]}))).unwrap(), json!({"scope": "x y"}));
+}

@@ -12,7 +12,7 @@ pub struct Tokens {
     /// Its lifetime in seconds.
     #[serde(skip_serializing_if = "Option::is_none")]
     expires_in: Option<i64>,
-    /// The scopes that were granted.
+    /// The scopes that were granted, with spaces between them.
     #[serde(skip_serializing_if = "Option::is_none")]
     scope: Option<String>,
     /// A token for `security/oauth2/refresh_token`.
@@ -22,14 +22,39 @@ pub struct Tokens {
     others: Map<String, Value>,
 }
 
+/// Scopes, as a list or with spaces between them.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Scope {
+    Text(String),
+    List(Vec<String>),
+}
+
+impl Default for Scope {
+    fn default() -> Self {
+        Self::Text(String::new())
+    }
+}
+
+impl Scope {
+    pub fn text(&self) -> String {
+        match self {
+            Self::Text(text) => text.clone(),
+            Self::List(scopes) => scopes.join(" "),
+        }
+    }
+}
+
 impl Tokens {
     pub fn from_members(mut members: Map<String, Value>) -> Result<Self> {
         let mut text = |name| take(&mut members, name, "text", |value| value.as_str().map(str::to_owned));
         Ok(Self {
             access_token: text("access_token")?.map(Secret),
             token_type: text("token_type")?,
-            scope: text("scope")?,
             refresh_token: text("refresh_token")?.map(Secret),
+            scope: take(&mut members, "scope", "text or a list of texts", |it| {
+                Some(Scope::deserialize(it).ok()?.text())
+            })?,
             expires_in: take(&mut members, "expires_in", "an integer", integer)?,
             others: members,
         })

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use serde_json::{Map, Value};
-use testlab_mask::truncate;
+use testlab_mask::{Masker, truncate};
+
+use crate::Check;
 
 /// How much of a body, or of a check's operand, a record keeps.
 pub const BODY_CHARS: usize = 20_000;
@@ -16,6 +18,20 @@ const TOKEN_CHARS: usize = 4;
 /// A text passes through `prepare` before it is cut, so that a mask still sees all of a secret.
 pub fn cut(value: &Value, prepare: &dyn Fn(&str) -> Cow<'_, str>) -> Option<Value> {
     spend(value, BODY_CHARS).is_none().then(|| Cutter { left: BODY_CHARS, prepare }.value(value))
+}
+
+impl Check {
+    /// Cuts its long values ahead of the recorder, for a check that is kept for a while.
+    pub fn shorten(&mut self, masker: &Masker) {
+        /// Leaves room for the marks, so that the recorder does not cut again.
+        const KEPT_CHARS: usize = BODY_CHARS - 1000;
+        let reply = self.reply.as_mut().map(|reply| &mut reply.body);
+        for value in [&mut self.expected, &mut self.actual].into_iter().chain(reply) {
+            if spend(value, BODY_CHARS).is_none() {
+                *value = Cutter { left: KEPT_CHARS, prepare: &|text| masker.text(text) }.value(value).into();
+            }
+        }
+    }
 }
 
 /// What is left of `budget` after `value`, if it fits.

@@ -61,6 +61,10 @@ impl Journal {
         self.result.clone()
     }
 
+    pub fn held_bytes(&self, test: usize) -> u64 {
+        if test > self.outlet.turn { self.outlet.held_bytes } else { 0 }
+    }
+
     pub fn attempt(&mut self, step: &StepRef) -> u32 {
         self.steps.get(step).map_or(1, |open| open.attempt)
     }

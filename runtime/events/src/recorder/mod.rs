@@ -54,6 +54,11 @@ impl Recorder {
         self.journal.lock().attempt(step)
     }
 
+    /// About the memory that all held records take; 0 if the records of the test at this index are not held.
+    pub fn held_bytes(&self, test: usize) -> u64 {
+        self.journal.lock().held_bytes(test)
+    }
+
     /// The first error of any listener. The run has then failed, and should stop.
     pub fn failure(&self) -> Option<String> {
         self.failure.get().cloned()

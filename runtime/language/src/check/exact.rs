@@ -1,11 +1,9 @@
 //! What operators mean by exact rules, where that differs from the loose ones.
 
-use std::collections::HashMap;
-
 use serde_json::Value;
 
 use super::operator::Verdict;
-use crate::value::{Alike, canonical, kind, same_json, same_type};
+use crate::value::{Alike, first_repeat, kind, same_json, same_type};
 use crate::{headers, lower, number, suggestion_or_list, text};
 
 const TYPES: [&str; 7] = ["null", "boolean", "number", "integer", "string", "array", "object"];
@@ -51,13 +49,10 @@ pub(super) fn as_list(choices: &Value) -> &[Value] {
 }
 
 pub(super) fn unique(subject: &Value) -> Verdict {
-    let mut seen = HashMap::new();
-    for (index, item) in subject.as_array().ok_or("only a list has items")?.iter().enumerate() {
-        if let Some(earlier) = seen.insert(canonical(item).to_string(), index) {
-            return Err(format!("the items {earlier} and {index} are equal"));
-        }
+    match first_repeat(subject.as_array().ok_or("only a list has items")?) {
+        Some((earlier, later)) => Err(format!("the items {earlier} and {later} are equal")),
+        None => Ok(true),
     }
-    Ok(true)
 }
 
 pub(super) fn is_type(subject: &Value, wanted: &Value) -> Verdict {

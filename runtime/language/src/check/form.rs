@@ -104,3 +104,9 @@ pub(super) fn input(with: &Value) -> Result<&str, &'static str> {
         _ => Err("a check needs `input` under `with`: the name of what it reads, such as `status_code` or `value`"),
     }
 }
+
+/// Whether a check or a condition may run a pattern, a schema or a JSONPath. Others take time in step with their values.
+pub fn may_take_long(uses: &str, with: &Value) -> bool {
+    let is_plain = matches!(Form::of(uses, with), Ok(Form::Operator(operator)) if operator.name != "matches_regex");
+    !is_plain || crate::json_path::is_json_path(&path(with))
+}

@@ -63,6 +63,7 @@ impl Hearing {
         };
         let Case { mut hearing, lookup, .. } = case;
         let role = role_for_masking(lookup.found.role, &hearing.result.field);
+        let objection = objection.map(|message| message + header_case_hint(role, &hearing.result, with));
         hearing.result.actual = without_secret_headers(&checker.masker, lookup.found.value, role);
         (hearing.result.passed, hearing.result.message) = (objection.is_none(), objection.unwrap_or_default());
         hearing.doubt = hearing.doubt.filter(|_| hearing.result.passed);
@@ -221,6 +222,16 @@ fn hollow_pass(operator: &Operator, actual: &Value, operand: &Value, name: &dyn 
     Some(format!("{} is {} whose text would fail this check; it passes because {why}", name(), kind(actual)))
 }
 
+/// Headers that are judged as one value have their names in lower case, whatever the server wrote.
+fn header_case_hint(role: Role, result: &CheckResult, with: &Value) -> &'static str {
+    let has_capital = |name: &str| name.contains(|letter: char| letter.is_ascii_uppercase());
+    let keys = [&with["value"], &with["schema"]["properties"]].into_iter().filter_map(Value::as_object);
+    let required = with["schema"]["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let mut names = keys.flat_map(|members| members.keys()).map(String::as_str).chain(required);
+    let applies = role == Role::Headers && !result.field.starts_with("request.") && names.any(has_capital);
+    if applies { ". Header names are in lower case here; write them so" } else { "" }
+}
+
 /// The role of a field, counting the headers of a call to a mock. Loose rules look those up as plain data.
 fn role_for_masking(role: Role, field: &str) -> Role {
     match field.split_once(INBOUND_HEADERS).filter(|_| role == Role::Data) {
@@ -234,12 +245,12 @@ fn role_for_masking(role: Role, field: &str) -> Role {
 fn without_secret_headers(masker: &Masker, actual: Shared, role: Role) -> Shared {
     match (role, &*actual) {
         (Role::Headers, Value::Array(all)) => {
-            all.iter().map(|headers| masker.headers(headers).into_owned()).collect::<Value>().into()
+            all.iter().map(|headers| masker.for_tck().headers(headers).into_owned()).collect::<Value>().into()
         }
-        (Role::Headers, headers) => masker.headers(headers).into_owned().into(),
+        (Role::Headers, headers) => masker.for_tck().headers(headers).into_owned().into(),
         (Role::Message, Value::Object(_)) => {
             let mut message = Value::clone(&actual);
-            message["headers"] = masker.headers(&actual["headers"]).into_owned();
+            message["headers"] = masker.for_tck().headers(&actual["headers"]).into_owned();
             message.into()
         }
         _ => actual,

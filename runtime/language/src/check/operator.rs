@@ -1,5 +1,7 @@
 //! What each operator means.
 
+use std::cmp::Ordering;
+
 use serde_json::Value;
 
 use super::exact;
@@ -51,10 +53,10 @@ static OPERATORS: [Operator; 24] = [
     operator("has_key", VALUE, "have the key", has_key),
     operator("not_has_key", VALUE, "lack the key", |a, v| Ok(!has_key(a, v)?)),
     operator("matches_regex", VALUE, "match", |a, v| regex::search(&text(v), a.as_str().ok_or("only text can match")?)),
-    operator("gt", VALUE, "be above", |a, v| Ok(float(a)? > float(v)?)),
-    operator("gte", VALUE, "be at least", |a, v| Ok(float(a)? >= float(v)?)),
-    operator("lt", VALUE, "be below", |a, v| Ok(float(a)? < float(v)?)),
-    operator("lte", VALUE, "be at most", |a, v| Ok(float(a)? <= float(v)?)),
+    operator("gt", VALUE, "be above", |a, v| stands(a, Ordering::is_gt, v)),
+    operator("gte", VALUE, "be at least", |a, v| stands(a, Ordering::is_ge, v)),
+    operator("lt", VALUE, "be below", |a, v| stands(a, Ordering::is_lt, v)),
+    operator("lte", VALUE, "be at most", |a, v| stands(a, Ordering::is_le, v)),
     operator("between", &["min", "max"], "be within", between),
     operator("length_equals", VALUE, "have the length", |a, v| Ok(measured(a)? == wanted_length(v)?)),
     operator("length_gt", VALUE, "be longer than", |a, v| Ok(measured(a)? > wanted_length(v)?)),
@@ -124,13 +126,13 @@ fn has_key(subject: &Value, key: &Value) -> Verdict {
     }
 }
 
-fn float(value: &Value) -> Result<f64, &'static str> {
-    number::to_float(value).ok_or("only numbers, booleans and numeric text can be compared")
+fn stands(subject: &Value, wanted: fn(Ordering) -> bool, operand: &Value) -> Verdict {
+    Ok(number::order(subject, operand)?.is_some_and(wanted))
 }
 
 fn between(subject: &Value, bounds: &Value) -> Verdict {
     match bounds.as_array().map(Vec::as_slice) {
-        Some([min, max]) => Ok((float(min)?..=float(max)?).contains(&float(subject)?)),
+        Some([min, max]) => Ok(stands(subject, Ordering::is_ge, min)? & stands(subject, Ordering::is_le, max)?),
         _ => Err("the bounds must be `[min, max]`".to_owned()),
     }
 }

@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 
 use fancy_regex::{Input, Regex};
 
+use crate::is_abandoned;
+
 const BASE_TIME: Duration = Duration::from_secs(5);
 /// About ten times the time needed by a pattern that backtracks at every character.
 const NANOSECONDS_PER_BYTE: u64 = 500;
@@ -64,7 +66,8 @@ impl Input for Timed<'_> {
     fn as_bytes(&self) -> &[u8] {
         let bytes = BYTES_SINCE_READING.get() + self.0.len() + BYTES_PER_STEP;
         BYTES_SINCE_READING.set(if bytes < BYTES_PER_READING { bytes } else { 0 });
-        if bytes >= BYTES_PER_READING && DEADLINE.get().is_some_and(|deadline| Instant::now() > deadline) {
+        let is_late = || DEADLINE.get().is_some_and(|deadline| Instant::now() > deadline);
+        if bytes >= BYTES_PER_READING && (is_late() || is_abandoned()) {
             give_up();
         }
         self.0.as_bytes()

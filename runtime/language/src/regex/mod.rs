@@ -3,6 +3,7 @@
 mod clock;
 mod conditional;
 mod escape;
+mod surrogates;
 mod translate;
 
 use std::sync::Arc;

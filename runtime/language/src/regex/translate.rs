@@ -3,13 +3,23 @@
 //! Anchors, classes and flags differ between the two, and the engine has syntax that to Python is plain text.
 
 use super::escape::{self, Escape, take_char};
+use super::surrogates;
 
 const ASCII_BOUNDARY: &str = "(?:(?<=[0-9A-Za-z_])(?![0-9A-Za-z_])|(?<![0-9A-Za-z_])(?=[0-9A-Za-z_]))";
+/// A few bytes of surrogates can stand for thousands of ranges.
+const MOST_PAIR_BYTES: usize = 64 << 10;
 const NOTHING: &str = r"[^\x00-\x{10ffff}]";
 
 pub(super) fn translate(pattern: &str, ascii_text: bool) -> Result<String, String> {
     let mut translator = Translator { rest: pattern, ascii_text, ..Translator::default() };
-    while let Some(letter) = take_char(&mut translator.rest) {
+    let mut pair_bytes_left = MOST_PAIR_BYTES;
+    loop {
+        if let Some(class) = surrogates::read_pairs(&mut translator.rest) {
+            pair_bytes_left = pair_bytes_left.checked_sub(class.len()).ok_or("its surrogate pairs are too many")?;
+            translator.out += &class;
+            continue;
+        }
+        let Some(letter) = take_char(&mut translator.rest) else { break };
         translator.item(letter)?;
     }
     if translator.outer_flags.is_empty() { Ok(translator.out) } else { Err("a `(` is never closed".to_owned()) }
@@ -99,9 +109,9 @@ impl<'p> Translator<'p> {
     fn class(&mut self) -> Result<(), String> {
         self.out += if take(&mut self.rest, "^") { "[^" } else { "[" };
         loop {
-            let first = self.class_member()?;
+            let first = self.class_member(true)?;
             if !self.rest.starts_with("-]") && take(&mut self.rest, "-") {
-                let last = self.class_member()?;
+                let last = self.class_member(!matches!(first, Escape::Surrogate))?;
                 self.range(first, last);
             } else {
                 self.escape(first);
@@ -113,7 +123,10 @@ impl<'p> Translator<'p> {
         }
     }
 
-    fn class_member(&mut self) -> Result<Escape, String> {
+    fn class_member(&mut self, may_be_pair: bool) -> Result<Escape, String> {
+        if let Some(letter) = may_be_pair.then(|| surrogates::read_pair(&mut self.rest)).flatten() {
+            return Ok(Escape::Literal(letter));
+        }
         match take_char(&mut self.rest).ok_or("a `[` is never closed")? {
             '\\' => escape::read(&mut self.rest, true),
             letter => Ok(Escape::Literal(letter)),

@@ -10,6 +10,8 @@ use jsonschema::paths::Location;
 use jsonschema::{Keyword, ValidationError};
 use serde_json::{Map, Value, json};
 
+use crate::is_abandoned;
+
 pub(super) const KEYWORD: &str = "x-testlab-visit";
 
 const BRANCHING_KEYWORDS: [&str; 4] = ["anyOf", "oneOf", "if", "not"];
@@ -53,7 +55,7 @@ pub(super) fn keyword<'a>(
 }
 
 fn spend() {
-    match VISITS_LEFT.get().checked_sub(1) {
+    match VISITS_LEFT.get().checked_sub(1).filter(|_| !is_abandoned()) {
         Some(left) => VISITS_LEFT.set(left),
         // Unlike a panic, this prints nothing.
         None => resume_unwind(Box::new(Exhausted)),

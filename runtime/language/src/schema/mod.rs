@@ -10,6 +10,7 @@ mod pattern;
 mod prepare;
 mod stack;
 mod targets;
+mod unique;
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
@@ -162,6 +163,7 @@ impl Schemas {
             // So that `\w` and `\d` in `patternProperties` are not only ASCII.
             .with_pattern_options(PatternOptions::fancy_regex().syntax(PatternSyntax::Engine))
             .with_keyword("pattern", pattern::keyword)
+            .with_keyword("uniqueItems", unique::keyword)
             .with_keyword("format", format::keyword)
             .with_keyword(fuel::KEYWORD, fuel::keyword)
             .with_keyword(dangling::KEYWORD, move |_, index, place| dangling::keyword(&deferred, index, place));

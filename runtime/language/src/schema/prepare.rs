@@ -52,6 +52,11 @@ pub(super) fn prepared(
                 Target::NoSchema(reason) => dangling::replace(keywords, keyword, draft, reason.into()),
             }
         }
+        // Generators list an inherited property twice, which changes nothing about what is required.
+        if let Some(Value::Array(names)) = keywords.get_mut("required") {
+            let mut seen = BTreeSet::new();
+            names.retain(|name| name.as_str().is_none_or(|name| seen.insert(name.to_owned())));
+        }
         let is_old = is_before_2019(draft);
         // `dependencies` was dropped in draft 2019-09, but the validator would still apply it.
         if !is_old && !points_into_dependencies {

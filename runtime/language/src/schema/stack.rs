@@ -8,6 +8,7 @@ use std::thread;
 use serde_json::Value;
 use testlab_contract::{Failure, code};
 
+use crate::Interest;
 use crate::value::children;
 
 const BASE_BYTES: usize = 16 << 20;
@@ -28,8 +29,9 @@ pub(super) fn run_with_room<T: Send>(
     if bytes > MOST_BYTES {
         return Err(too_large());
     }
+    let interest = Interest::current();
     thread::scope(|scope| {
-        let worker = thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work);
+        let worker = thread::Builder::new().stack_size(bytes).spawn_scoped(scope, || interest.during(work));
         let worker = worker.map_err(|error| Failure::engine(format!("cannot start the schema validator: {error}")))?;
         worker.join().map_err(|_| Failure::engine("the schema validator crashed on this schema"))
     })

@@ -85,3 +85,20 @@ fn stored_reply_headers_match_in_any_case_and_other_objects_do_not() {
         assert!(!holds(&object, None, "contains", &json!("/x")).unwrap());
     }
 }
+
+#[test]
+fn integers_of_any_width_are_ordered_exactly() {
+    let huge = "9".repeat(400);
+    for (low, high) in [
+        ("9007199254740992", "9007199254740993"),
+        ("-9007199254740993", "-9007199254740992"),
+        ("9007199254740992.0", r#""9007199254740993""#),
+        ("99999999999999999999999", "100000000000000000000000"),
+        (&huge, &format!("{huge}0")),
+    ] {
+        let [low, high] = [low, high].map(parse);
+        let verdicts = ["lt", "lte", "gt", "gte"].map(|operator| holds(&low, None, operator, &high).unwrap());
+        assert_eq!(verdicts, [true, true, false, false], "{low} {high}");
+        assert_eq!(holds(&high, None, "between", &json!([low, low])), Ok(false));
+    }
+}

@@ -1,5 +1,5 @@
 use serde_json::json;
-use testlab_language::holds;
+use testlab_language::{Interest, holds};
 
 fn matches(pattern: &str, text: &str) -> bool {
     holds(&json!(text), None, "matches_regex", &json!(pattern)).unwrap()
@@ -77,4 +77,25 @@ fn a_runaway_pattern_is_an_error() {
 #[test]
 fn look_around_works_on_a_large_text() {
     assert!(matches(r"^(?=.*!)(?!.*\?)a", &format!("{}!", "a".repeat(2_000_000))));
+}
+
+#[test]
+fn surrogate_pairs_match_the_characters_that_they_spell() {
+    for (pattern, matching, other) in [
+        (r"^([ -\ud7ff]|\ud800[\udc00-\udfff]|[\ud801-\udbfe][\udc00-\udfff])*$", "a\u{10000}🔩", "\u{10ffff}"),
+        (r"^\ud83d\udd29+$", "🔩🔩", "🔨"),
+        (r"^[\ud83d\ud83e][\udd28\udd29]$", "🔨", "🔪"),
+        (r"^[a\uD800\uDC00-\uDBFF\uDFFF]+$", "a🔩", "b"),
+    ] {
+        assert!(matches(pattern, matching) && !matches(pattern, other), "{pattern}");
+    }
+}
+
+#[test]
+fn a_match_that_nobody_waits_for_is_given_up() {
+    let (text, pattern) = (json!("ab".repeat(50_000)), json!("^(?:(?=a)ab)*$"));
+    let interest = Interest::default();
+    assert_eq!(interest.during(|| holds(&text, None, "matches_regex", &pattern)), Ok(true));
+    interest.lose();
+    assert!(interest.during(|| holds(&text, None, "matches_regex", &pattern)).is_err());
 }

@@ -76,3 +76,65 @@ fn revealing_lifts_only_what_a_name_or_a_revealable_output_hid() {
     assert_eq!(masker.header("x-api-key", "mock"), "mock");
     assert_eq!(*masker.named("token", &json!("another")), "***");
 }
+
+#[test]
+fn documents_that_are_held_as_text_lose_their_secret_values() {
+    for (plain, masked) in [
+        (r#"{"user": "me", "password" : "a\"b\\", "pin": 1}"#, r#"{"user": "me", "password" : "***", "pin": 1}"#),
+        (r#"{"token":{"a":["x",-1.5],"b":true},"n":"y"}"#, r#"{"token":{"a":["***",-***],"b":true},"n":"y"}"#),
+        (r#"got "{\"secret\":\"a\\\"b\",\"n\":1}" back"#, r#"got "{\"secret\":\"***\",\"n\":1}" back"#),
+        ("{'pwd': 7, 'jwt': None, 'it': 'ü'}", "{'pwd': ***, 'jwt': None, 'it': 'ü'}"),
+        (r#"{"access_token": "cut off"#, r#"{"access_token": "***"#),
+        (
+            "<a pwd='x'><w:Password Type=\"t\"> y </w:Password></a>",
+            "<a pwd='***'><w:Password Type=\"t\"> *** </w:Password></a>",
+        ),
+        ("<secret><![CDATA[a<b]]></secret>", "<secret><![CDATA[***]]></secret>"),
+        (
+            "--b\r\nContent-Disposition: form-data; name=\"token\"\r\n\r\nx y\r\n--b--",
+            "--b\r\nContent-Disposition: form-data; name=\"token\"\r\n\r\n***\r\n--b--",
+        ),
+        (
+            "GET / HTTP/1.1\r\nAuthorization: Basic eA==\r\nAccept: x",
+            "GET / HTTP/1.1\r\nAuthorization: ***\r\nAccept: x",
+        ),
+        ("key:\n  private_key: |\n    a\n    b\n  n: c", "key:\n  private_key: |\n    ***\n    ***\n  n: c"),
+        ("tokens:\n- a\ncredentials:\n  value: b\nn: c", "tokens:\n- ***\ncredentials:\n  value: ***\nn: c"),
+        ("db: {user: a, password: b c, n: 1}", "db: {user: a, password: ***, n: 1}"),
+        ("user=a\npassword=b\nsecret = \"c\"", "user=a\npassword=***\nsecret = \"***\""),
+        (
+            "<credentials><a>x</a> <b>y</b></credentials><n>z</n>",
+            "<credentials><a>***</a> <b>***</b></credentials><n>z</n>",
+        ),
+        (
+            "<input name=\"id_token\" value=\"x\"><input value=\"y\">",
+            "<input name=\"id_token\" value=\"***\"><input value=\"y\">",
+        ),
+        ("data=%7B%22pwd%22%3A%22x%22%7D", "data=%7B%22pwd%22%3A%22***%22%7D"),
+        (r#"{"a":"/?n=1\u0026token=x","b":"pwd=y&n=2"}"#, r#"{"a":"/?n=1\u0026token=***","b":"pwd=***&n=2"}"#),
+        ("db:\n  - password: a b\n    user: c", "db:\n  - password: ***\n    user: c"),
+    ] {
+        assert_eq!(Masker::new().text(plain), masked);
+    }
+}
+
+#[test]
+fn prose_and_references_are_no_documents() {
+    for text in ["token: expired", "give --var <token> first", "the token: gone\nagain", r#"{"pwd": "${{ env.pwd }}"}"#]
+    {
+        assert_eq!(Masker::new().text(text), text);
+    }
+}
+
+#[test]
+fn a_secret_in_text_or_in_a_header_is_then_known_by_its_value() {
+    let masker = Masker::new();
+    masker.learn(&json!(["{\"token\": \"first-secret\"}", "a=1&client_secret=second%20secret"]));
+    masker.learn_sent_header("set-cookie", "sid=third-secret-0123456789; Path=/");
+    masker.learn_sent_header("set-cookie", "consent=accepted");
+    masker.learn_sent_header("Authorization", "Bearer accepted");
+    masker.learn(&json!(["errors\npassword: accepted", {"verifiableCredential": {"state": "accepted"}}]));
+    masker.learn_sent_header("location", "/done?access_token=fourth-secret");
+    let text = "first-secret, second secret, third-secret-0123456789, fourth-secret, accepted";
+    assert_eq!(masker.text(text), "***, ***, ***, ***, accepted");
+}

@@ -106,3 +106,38 @@ fn a_scrubber_finds_echoes_in_bytes_that_are_not_text() {
         assert!(scrubber.scrub_text(&basic).len() <= 12, "{basic}");
     }
 }
+
+#[test]
+fn what_goes_back_to_a_tck_confirms_the_start_of_no_secret() {
+    let guess = truncate("0123456789abcdef", 10);
+    for source in [Source::Operator, Source::Declared, Source::Revealable, Source::Hidden] {
+        let masker = masker(&["0123456789abcdef"], source);
+        assert_eq!(
+            (masker.for_tck().text(&guess), masker.for_tck().text("0123456789abcdef")),
+            (guess.clone(), "***".into())
+        );
+        assert!(!masker.contains_secret(&json!(guess)));
+    }
+}
+
+#[test]
+fn a_secret_is_masked_as_url_parsing_leaves_it() {
+    for (secret, before, parsed, masked) in [
+        ("north-quay#7", "http://h/?c=", "http://h/?c=north-quay", "http://h/?c=***"),
+        ("north-quay?7", "http://h/", "GET http://h/north-quay failed", "GET http://h/*** failed"),
+        ("north\\quay\n7", "http://h/", "http://h/north/quay7", "http://h/***"),
+        ("x/../north-quay", "http://h/", "http://h/north-quay", "http://h/***"),
+        ("North-Quay", "http://", "http://north-quay/", "http://***/"),
+        ("HTTP://H:80/hook", "", "http://h/hook", "***"),
+    ] {
+        let masker = masker(&[secret], Source::Operator);
+        masker.learn_url(&format!("{before}{secret}"));
+        assert_eq!(masker.text(parsed), masked);
+    }
+}
+
+#[test]
+fn a_tcks_secrets_cannot_take_all_memory() {
+    let masker = masker(&[&"x".repeat(40 << 20), "small enough"], Source::Declared);
+    assert_eq!((masker.turned_away(), masker.text("small enough")), (1, "***".into()));
+}

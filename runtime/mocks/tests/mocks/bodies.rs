@@ -1,5 +1,8 @@
+use std::io::Read;
 use std::time::Duration;
 
+use flate2::Compression;
+use flate2::read::GzEncoder;
 use serde_json::{Value, json};
 use testlab_mocks::{MockHub, Route};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
@@ -74,4 +77,21 @@ async fn large_bodies_share_a_total_that_small_ones_are_outside_of() {
 
     drop(keeping);
     assert_eq!(lab.post("/hook", large).await.0, 200);
+}
+
+#[tokio::test]
+async fn a_body_is_read_by_its_coding_and_its_charset_within_the_limit() {
+    let lab = Lab::start();
+    let run = lab.run("a", hook());
+    let send = async |coding: &str, plain: &[u8]| {
+        let mut coded = Vec::new();
+        GzEncoder::new(plain, Compression::best()).read_to_end(&mut coded).unwrap();
+        let request = lab.request("POST /runs/a/hook").header("Content-Type", "text/plain; charset=latin1");
+        request.header("Content-Encoding", coding).body(coded).send().await.unwrap().status()
+    };
+    assert_eq!(send("gzip", b"gr\xF6\xDFe").await, 200);
+    assert_eq!(*next_call(&run).await.body, json!("größe"));
+    assert_eq!(send("gzip", &[b' '; MAX_BODY + 1]).await, 413);
+    assert_eq!(send("compress", b"{}").await, 415);
+    assert_eq!(send("br", b"{}").await, 400);
 }

@@ -58,7 +58,6 @@ pub(super) fn for_the_wire(
         }
         wire.remove(ACCEPT_ENCODING);
     }
-    // Servers disagree on what `deflate` means, so it is understood but not asked for.
     wire.entry(ACCEPT_ENCODING).or_insert(HeaderValue::from_static("gzip"));
     // Some servers refuse these methods without a length, which the client sends only with a body.
     let has_no_body = request.body.as_ref().is_none_or(|body| body.is_empty());

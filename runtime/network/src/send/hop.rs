@@ -4,7 +4,9 @@ use std::fmt;
 
 use http::Method;
 use percent_encoding::percent_decode_str;
+use serde_json::json;
 use testlab_contract::Failure;
+use testlab_mask::Masker;
 use url::Url;
 
 use super::headers::held_handle;
@@ -44,7 +46,7 @@ impl Hop {
     }
 
     /// The request that follows from `reply`, if it is a redirect that `request` follows.
-    pub fn redirected(&self, request: &Request, reply: &Reply) -> Option<Request> {
+    pub fn redirected(&self, request: &Request, reply: &Reply, masker: &Masker) -> Option<Request> {
         let becomes_get = match reply.status {
             301 => self.method == Method::POST,
             302 | 303 => self.method != Method::HEAD && self.method != Method::GET,
@@ -56,12 +58,14 @@ impl Hop {
         }
         let url = self.url.join(reply.header("location")?).ok()?;
         let leaves_origin = Origin::of(&url).as_ref() != Some(&self.origin);
-        let stays_behind = |name: &str| {
-            leaves_origin && ["authorization", "cookie", "host"].iter().any(|own| name.eq_ignore_ascii_case(own))
+        let follows = |(name, value): &&(String, String)| {
+            let holds_secret = || !name.eq_ignore_ascii_case("content-type") && masker.contains_secret(&json!(value));
+            let is_secret = || masker.is_secret_header(name) || holds_secret();
+            !(leaves_origin && (name.eq_ignore_ascii_case("host") || is_secret()))
         };
         Some(Request {
             method: if becomes_get { Method::GET.to_string() } else { request.method.clone() },
-            headers: self.own_headers.iter().filter(|(name, _)| !stays_behind(name)).cloned().collect(),
+            headers: self.own_headers.iter().filter(follows).cloned().collect(),
             body: request.body.clone().filter(|_| !becomes_get),
             timeout_s: request.timeout_s,
             ..Request::get(url)

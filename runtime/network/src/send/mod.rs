@@ -3,6 +3,7 @@
 mod cookies;
 mod headers;
 mod hop;
+mod secrets;
 mod services;
 
 use std::time::{Duration, SystemTime};
@@ -14,7 +15,7 @@ pub use self::cookies::Cookies;
 pub(crate) use self::services::Services;
 
 use self::hop::Hop;
-use crate::transport::{Bounds, transport_failure};
+use crate::transport::{Bounds, Outgoing, transport_failure};
 use crate::{Caller, Exchange, Mode, Network, Recorder, Reply, Request};
 
 const MAX_REDIRECTS: usize = 20;
@@ -28,18 +29,31 @@ impl Network {
     /// dropped on its way is recorded too. Any status is a reply.
     pub async fn send(
         &self,
+        caller: Caller<'_>,
+        request: Request,
+        cookies: &Cookies,
+        record: Recorder<'_>,
+    ) -> Result<Reply, Failure> {
+        self.send_counted(caller, request, cookies, record, &|| Ok(())).await
+    }
+
+    /// As [`send`](Self::send). `count` is called before each hop, and may refuse it.
+    pub async fn send_counted(
+        &self,
         mut caller: Caller<'_>,
         mut request: Request,
         cookies: &Cookies,
         record: Recorder<'_>,
+        count: &(dyn Fn() -> Result<(), Failure> + Sync),
     ) -> Result<Reply, Failure> {
         let mut redirects = 0;
         loop {
+            count()?;
             let mut entry = Entry { request, started_at: SystemTime::now(), outcome: None, record };
             let outcome = self.send_once(caller, &mut entry.request, cookies, record).await;
             entry.outcome = Some(outcome.as_ref().map(|(_, reply)| reply.clone()).map_err(Failure::clone));
             let (hop, reply) = outcome?;
-            let Some(next) = hop.redirected(&entry.request, &reply) else { return Ok(reply) };
+            let Some(next) = hop.redirected(&entry.request, &reply, self.vault.masker()) else { return Ok(reply) };
             if redirects == MAX_REDIRECTS {
                 let failure = transport_failure(hop, format!("it is still redirected after {MAX_REDIRECTS} redirects"));
                 entry.outcome = Some(Err(failure.clone()));
@@ -60,6 +74,7 @@ impl Network {
         // Management paths contain ids as the test wrote them, so an id with `..` could lead anywhere in that API.
         let climbs = self.policy.mode == Mode::Strict && caller.manages() && hop::climbs(&request.url);
         let caller = if climbs { caller.without_management() } else { caller };
+        secrets::learn_request(self.vault.masker(), request).await;
         let mut hop = Hop::parse(request, caller)?;
         let bounds = self.bounds(request.timeout_s)?;
         self.permit(caller, &hop, request)?;
@@ -70,14 +85,12 @@ impl Network {
         cookies.add_to(&mut request.headers, &hop.url);
         let headers = headers::for_the_wire(request, &hop, caller, &self.vault)?;
 
-        let client = self.transport.client(&hop.origin, self.policy.is_trusted(&hop.origin))?;
-        let mut outgoing = client.request(hop.method.clone(), hop.url.clone()).headers(headers);
-        if let Some(body) = &request.body {
-            outgoing = outgoing.body(body.clone());
-        }
-        let reply = self.transport.receive(outgoing, &request.url, bounds, &hop).await?;
+        let (body, trusted) = (request.body.clone(), self.policy.is_trusted(&hop.origin));
+        let outgoing = Outgoing { method: &hop.method, url: &hop.url, origin: &hop.origin, headers, body, trusted };
+        let reply = self.transport.receive(outgoing, bounds, &hop).await?;
         // Cookies and the next hop come from the scrubbed reply, so that neither carries a credential elsewhere.
         let reply = if caller.is_component() { self.vault.scrub_reply(reply) } else { reply };
+        secrets::learn_reply(self.vault.masker(), &reply).await;
         cookies.keep(&reply, &hop.url);
         Ok((hop, reply))
     }

@@ -1,6 +1,7 @@
 //! The network against loopback servers that the tests start. A denial is checked for its code, and for the server
 //! having seen nothing.
 
+mod connections;
 mod consent;
 mod credentials;
 mod deny;

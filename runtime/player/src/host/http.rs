@@ -1,5 +1,7 @@
 //! The `http` and `credentials` imports.
 
+use std::sync::atomic::Ordering;
+
 use testlab_contract::{Failure, Need};
 use testlab_network::{self as network, Caller};
 use testlab_sandbox::{Reply, Request};
@@ -15,9 +17,19 @@ impl StepHost {
     pub(super) async fn send_request(&self, request: Request) -> Result<Reply, Failure> {
         self.refuse_if_stopping()?;
         let discard_body = request.discard_body;
-        let sent = self.frame.send(&self.participant.about, self.caller(), network_request(request)).await;
+        let (about, count) = (&self.participant.about, || self.count_request());
+        let sent = self.frame.send(about, self.caller(), network_request(request), &count).await;
         let (call, reply) = sent.map_err(|failure| self.scrubbed_failure(failure))?;
         Ok(guest_reply(call, &reply, discard_body))
+    }
+
+    fn count_request(&self) -> Result<(), Failure> {
+        let limit = self.frame.context().settings.limits.requests_per_invocation;
+        if self.requests.fetch_add(1, Ordering::Relaxed) < limit {
+            return Ok(());
+        }
+        let complaint = format_args!("made more than {limit} requests, redirects included");
+        Err(self.component().exceeded(complaint, "limits.requests_per_invocation"))
     }
 
     pub(super) fn judge_relay(&self, url: &str) -> Result<(), Failure> {

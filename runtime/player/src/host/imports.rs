@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use testlab_contract::{CheckMode, Failure};
 use testlab_events::{self as events, Activity};
 use testlab_language as language;
@@ -12,6 +12,7 @@ use testlab_sandbox::{
 };
 
 use super::StepHost;
+use crate::off_runtime::{is_large, off_runtime_if};
 
 #[async_trait]
 impl Host for StepHost {
@@ -83,22 +84,32 @@ impl Host for StepHost {
         self.run_nested_step(parameter, position, each).await
     }
 
-    fn resolve(&self, parameter: &str) -> Result<Option<Value>, Failure> {
-        self.resolve_late(parameter)
+    async fn resolve_async(&self, parameter: &str) -> Result<Option<Value>, Failure> {
+        self.resolve_late(parameter).await
     }
 
     async fn proceed(&self) -> Result<StepResult, Failure> {
         self.run_wrapped().await
     }
 
-    fn holds(&self, subject: &Value, path: Option<&str>, operator: &str, operand: &Value) -> Result<bool, Failure> {
+    async fn holds_async(
+        &self,
+        subject: Value,
+        path: Option<String>,
+        operator: String,
+        operand: Value,
+    ) -> Result<bool, Failure> {
         // The operator's flag must not change which steps run, so only the manifest's key makes a condition exact.
         let holds = if self.check_mode() == CheckMode::Exact { language::holds_exactly } else { language::holds };
-        holds(subject, path, operator, operand)
+        let may_take_long = language::may_take_long("validate/field", &json!({"operator": operator, "path": path}))
+            || is_large(&subject)
+            || is_large(&operand);
+        off_runtime_if(may_take_long, move || holds(&subject, path.as_deref(), &operator, &operand)).await
     }
 
-    fn extract(&self, subject: &Value, path: &str) -> Result<Value, Failure> {
-        language::extract_exactly(subject, path, self.check_mode())
+    async fn extract_async(&self, subject: Value, path: String) -> Result<Value, Failure> {
+        let mode = self.check_mode();
+        off_runtime_if(path.starts_with('$'), move || language::extract_exactly(&subject, &path, mode)).await
     }
 
     fn text(&self, value: &Value) -> Result<String, Failure> {

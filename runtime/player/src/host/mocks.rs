@@ -10,7 +10,7 @@ use testlab_mocks::{self as mocks, RunMocks};
 use testlab_sandbox::{Arrival, ExpectedCall, InboundCall, LoggedCall, MockAddress, MockReply, Responder, Route};
 
 use super::{Purpose, StepHost};
-use crate::calls::{last_of_each, pairs_as_fields};
+use crate::calls::{as_object, headers_as_object, pairs_as_fields};
 
 impl StepHost {
     fn mocks(&self) -> Result<&RunMocks, Failure> {
@@ -51,8 +51,8 @@ impl StepHost {
             let request = json!({
                 "method": call.method,
                 "path": call.path,
-                "headers": last_of_each(&call.headers),
-                "query": last_of_each(&call.query),
+                "headers": headers_as_object(&call.headers),
+                "query": as_object(call.query.iter().map(|(name, value)| (name, value))),
                 "body": call.body,
             });
             let host = StepHost::build(frame.answering(request), Arc::clone(&bound), layer, Purpose::Answering);
@@ -61,7 +61,7 @@ impl StepHost {
                 let answered = host.component().answer(host.invocation(), &tag, host.visible(call)).await;
                 host.count_reply();
                 // The failure's message is sent to the mock's caller, so it must be masked.
-                let masker = &host.frame.context().masker;
+                let masker = host.frame.context().masker.for_tck();
                 answered.map(served).map_err(|failure| Failure::new(failure.origin, masker.text(&failure.message)))
             })
         })
@@ -101,6 +101,7 @@ impl StepHost {
             frame.lane.hold_while_paused().await;
         };
         let waited_ms = wait.waited().as_millis() as u64;
+        self.learn_secrets(&arrival.call);
         frame.record(Activity::Received { listener, call: Box::new(recorded(&arrival)), waited_ms });
         match wait.refusal(&arrival) {
             Some(refusal) => Err(self.scrubbed_failure(refusal)),
@@ -114,12 +115,17 @@ impl StepHost {
         Ok(self.mocks()?.calls(method, path)?.into_iter().map(visible).collect())
     }
 
-    /// A call as this guest may see it. The masker learns its secret headers, which the guest may pass on anywhere.
+    fn learn_secrets(&self, call: &mocks::InboundCall) {
+        let masker = &self.frame.context().masker;
+        call.headers.iter().for_each(|(name, value)| masker.learn_header(name, value));
+        call.query.iter().for_each(|(name, value)| masker.learn(&json!({name: value})));
+        masker.learn(&call.body);
+    }
+
+    /// A call as this guest may see it. The masker learns its secrets, which the guest may pass on anywhere.
     fn visible(&self, call: mocks::InboundCall) -> InboundCall {
-        let header = |(name, value): (String, String)| {
-            self.frame.context().masker.learn_header(&name, &value);
-            (name, self.scrubbed_text(value))
-        };
+        self.learn_secrets(&call);
+        let header = |(name, value)| (name, self.scrubbed_text(value));
         let parameter = |(name, value)| (self.scrubbed_text(name), self.scrubbed_text(value));
         InboundCall {
             method: call.method,
@@ -145,7 +151,7 @@ fn recorded(arrival: &mocks::Arrival) -> events::InboundCall {
         method: call.method.clone(),
         path: call.path.clone(),
         headers: pairs_as_fields(&call.headers),
-        query_params: call.query.iter().cloned().collect(),
+        query_params: pairs_as_fields(&call.query),
         body: (!call.body.is_null()).then(|| Arc::clone(&call.body)),
         received_at: Timestamp::try_from(arrival.received_at).unwrap_or_default(),
         response: Some((arrival.response.status, Arc::new(arrival.response.body.clone()))),

@@ -9,6 +9,7 @@ mod variables;
 
 use std::borrow::Cow;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -30,6 +31,8 @@ pub(crate) struct StepHost {
     /// This guest's position among the step's wrappers, from the outside in. The step itself comes last.
     layer: usize,
     purpose: Purpose,
+    /// Redirects included.
+    requests: AtomicU64,
     last_proceed: Mutex<Option<Result<ActionResult, Failure>>>,
 }
 
@@ -54,7 +57,8 @@ impl StepHost {
     fn build(frame: Arc<Frame>, bound: Arc<BoundStep>, layer: usize, purpose: Purpose) -> Arc<Self> {
         let entry = frame.step().wrappers.get(layer).map_or(&bound.action.extension, |wrapping| &wrapping.extension);
         let participant = Arc::clone(&frame.context().participants[&entry.index]);
-        Arc::new(Self { frame, bound, participant, layer, purpose, last_proceed: Mutex::default() })
+        let (requests, last_proceed) = Default::default();
+        Arc::new(Self { frame, bound, participant, layer, purpose, requests, last_proceed })
     }
 
     pub fn component(&self) -> &Component {
@@ -146,6 +150,7 @@ impl StepHost {
 
     /// Keeps a step that is finishing its last request from starting anything new.
     fn refuse_if_stopping(&self) -> Result<(), Failure> {
+        self.frame.context().bound_held_records(self.frame.about.test.index);
         match self.frame.context().controller().reason_to_stop() {
             Some(stop) if self.is_interruptible() => Err(stop.failure()),
             _ => Ok(()),

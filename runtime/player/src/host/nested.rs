@@ -12,6 +12,7 @@ use testlab_sandbox::{Each, Finding, StepResult};
 use super::StepHost;
 use crate::gathered::{Finder, Findings, unfinished};
 use crate::invoke::run_layer;
+use crate::off_runtime::off_runtime_if;
 use crate::step::{self, Ended};
 
 impl StepHost {
@@ -66,13 +67,14 @@ impl StepHost {
         list.filter(|_| self.contract().is_some()).inspect(|list| self.frame.gathered.lock().complete_rounds(*list));
     }
 
-    pub(super) fn resolve_late(&self, parameter: &str) -> Result<Option<Value>, Failure> {
+    pub(super) async fn resolve_late(&self, parameter: &str) -> Result<Option<Value>, Failure> {
         let Some(written) = self.frame.step().late.get(parameter) else { return Ok(None) };
         let resolved = self.frame.resolve(written)?;
         let schema = json!({"properties": {parameter: self.bound.action.late_params["properties"][parameter]}});
-        let mut bound = bind(&schema, json!({parameter: resolved})).map_err(|faults| {
-            Failure::authoring(format!("a parameter of `{}` is wrong: {}", self.frame.about.uses, join_faults(&faults)))
-        })?;
+        let (written, about) = (json!({parameter: resolved}), Arc::clone(&self.frame.about));
+        let wrong = move |faults| Failure::authoring(format!("a parameter of `{}` is wrong: {faults}", about.uses));
+        let fit = move || bind(&schema, written).map_err(|faults| wrong(join_faults(&faults)));
+        let mut bound = off_runtime_if(!self.participant.is_built_in(), fit).await?;
         Ok(bound.get_mut(parameter).map(|value| self.scrubbed(&value.take()).into_owned()))
     }
 

@@ -57,3 +57,21 @@ async fn a_hidden_return_is_masked_in_the_reply_that_brings_it_and_is_sent_on_in
     assert_eq!(kit.network.requests()[1].body(), KEY);
     assert!(!format!("{:?}", played.entries).contains(KEY));
 }
+
+#[tokio::test]
+async fn a_secret_is_masked_beside_its_name_in_the_call_that_brings_it() {
+    let login = with(get("login"), "with.body", r#"{"password": "amber-ladle-17", "hint": "amber-ladle-17"}"#);
+    let kit = Kit::of_steps([login]);
+    kit.network.script("/login", [Reply::Typed("text/plain", json!({"self": format!("/s/{KEY}"), "token": KEY}))]);
+    let record = format!("{:?}", kit.play().await.entries);
+    assert!(record.contains("/s/***") && !record.contains(KEY) && !record.contains("amber-ladle"), "{record}");
+}
+
+#[tokio::test]
+async fn a_request_header_in_two_spellings_is_sent_and_checked_with_both_values() {
+    let step = with(get("both"), "with.headers", json!({"X-Lane": "north", "x-lane": "south"}));
+    let check = json!({"uses": "validate/field/equals", "with": {"input": "request.headers", "path": "x-lane", "value": "north, south"}});
+    let kit = Kit::of_steps([with(step, "validate", json!([check]))]);
+    assert_eq!(kit.play().await.result.verdict, Verdict::Passed);
+    assert_eq!(Vec::from_iter(kit.network.requests()[0].headers().get_all("x-lane")), ["north", "south"]);
+}

@@ -9,6 +9,7 @@ mod control;
 mod credentials;
 mod criteria;
 mod exact;
+mod load;
 mod nested;
 mod phases;
 mod steps;

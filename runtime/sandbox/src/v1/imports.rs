@@ -121,9 +121,10 @@ impl nested::Host for Gatekeeper {
         self.answer(output.map(|output| json(&output)))
     }
 
-    fn resolve(&mut self, parameter: String) -> Answer<Option<String>> {
+    async fn resolve(&mut self, parameter: String) -> Answer<Option<String>> {
         admit!(self, Access::Nested);
-        self.serve(|host| Ok(host.resolve(&parameter)?.as_ref().map(json)))
+        let resolved = self.ask_async(|host| host.resolve_async(&parameter)).await;
+        self.answer(resolved.map(|value| value.as_ref().map(json)))
     }
 }
 
@@ -136,15 +137,23 @@ impl wrapped::Host for Gatekeeper {
 }
 
 impl expressions::Host for Gatekeeper {
-    fn holds(&mut self, subject: String, path: Option<String>, operator: String, operand: String) -> Answer<bool> {
+    async fn holds(
+        &mut self,
+        subject: String,
+        path: Option<String>,
+        operator: String,
+        operand: String,
+    ) -> Answer<bool> {
         let subject = self.component.parse(&subject, "a subject")?;
         let operand = self.component.parse(&operand, "an operand")?;
-        self.serve(|host| host.holds(&subject, path.as_deref(), &operator, &operand))
+        let holds = self.ask_async(|host| host.holds_async(subject, path, operator, operand)).await;
+        self.answer(holds)
     }
 
-    fn extract(&mut self, subject: String, path: String) -> Answer<String> {
+    async fn extract(&mut self, subject: String, path: String) -> Answer<String> {
         let subject = self.component.parse(&subject, "a subject")?;
-        self.serve(|host| Ok(json(&host.extract(&subject, &path)?)))
+        let found = self.ask_async(|host| host.extract_async(subject, path)).await;
+        self.answer(found.map(|value| json(&value)))
     }
 
     fn text(&mut self, value: String) -> Result<String> {

@@ -16,7 +16,9 @@ mod bindings {
         world: "built-in",
         imports: {
             "testlab:extension/http": async | trappable,
-            "testlab:extension/nested.run": async | trappable,
+            "testlab:extension/nested": async | trappable,
+            "testlab:extension/expressions.holds": async | trappable,
+            "testlab:extension/expressions.extract": async | trappable,
             "testlab:extension/wrapped": async | trappable,
             "testlab:extension/mocks.register": async | trappable,
             "testlab:extension/mocks.wait": async | trappable,
