@@ -9,6 +9,7 @@ mod jobs;
 mod packages;
 mod routes;
 mod server;
+mod spool;
 mod store;
 mod workers;
 

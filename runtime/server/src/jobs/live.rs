@@ -143,6 +143,18 @@ impl LiveJob {
         stored.is_ok()
     }
 
+    /// Stores a job as `finish` left it when it could store nothing. False if that fails again.
+    pub(super) async fn store_failure(&self) -> bool {
+        let job = self.state.lock().job.clone();
+        let end = move |connection: &Connection| {
+            if !jobs::has_final_status(connection, &job.job_id)? {
+                jobs::append(connection, &job.job_id, &Frame::last_of(&job, crate::now()))?;
+            }
+            jobs::update(connection, &job)
+        };
+        self.store.write(end).await.is_ok()
+    }
+
     async fn store_end(&self, mut job: Job, Outcome { status, error, result, caveats }: Outcome) -> Result<(), Error> {
         // Writes are committed in order, so after this empty one every frame is either stored or known to be lost.
         self.store.write(|_| Ok(())).await?;

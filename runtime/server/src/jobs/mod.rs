@@ -11,12 +11,16 @@ mod results;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
+use axum::body::Bytes;
 use axum::http::StatusCode;
+use futures::StreamExt;
 use parking_lot::Mutex;
 use rusqlite::Connection;
+use serde_json::value::RawValue;
 use testlab::settings::{Inputs, Settings};
-use testlab::{RunOptions, SharedMocks, Tck};
+use testlab::{RunOptions, SharedMocks};
 use tokio::sync::{Semaphore, oneshot};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -27,15 +31,17 @@ pub(crate) use self::questions::Questions;
 pub(crate) use self::record::{Job, Status};
 
 use self::live::Outcome;
-use crate::Error;
 use crate::error::{Answer, Refusal};
 use crate::packages::Loader;
+use crate::spool::{Pieces, whole};
 use crate::store::{Page, Store, jobs};
 use crate::workers::Workers;
+use crate::{Error, json_text};
 
 const INTERRUPTED: &str = "the server stopped abruptly before the job had finished, so its teardown may not have \
                            run; remove what it left on your connectors, and start it again";
 const WORKERS: usize = 4;
+const STORING_AGAIN_AFTER: Duration = Duration::from_millis(500);
 
 pub(crate) struct Jobs {
     settings: Settings,
@@ -53,7 +59,13 @@ pub(crate) struct Jobs {
 /// What a job runs.
 pub(crate) enum Subject {
     Package(PathBuf),
-    Test(Tck),
+    Test(Bytes),
+}
+
+/// A job that waits for its turn. Its YAML and its inputs stay text, since parsed they can be many times larger.
+struct Order {
+    subject: Subject,
+    inputs: Box<RawValue>,
 }
 
 impl Jobs {
@@ -79,11 +91,11 @@ impl Jobs {
         inputs: Inputs,
         label: impl FnOnce(&mut Job),
     ) -> Answer<String> {
-        let mut options = RunOptions::default();
-        let mut job = Job::queued(options.run_id.clone());
+        let mut job = Job::queued(RunOptions::default().run_id);
         job.runtime_vars = self::inputs::all_masked(&inputs);
         label(&mut job);
-        options.inputs = inputs;
+        let order = Order { subject, inputs: json_text(&inputs) };
+        drop(inputs);
 
         let (accept, accepted) = oneshot::channel();
         // From here on a spawned task owns the job, so a client that hangs up cannot leave it half made.
@@ -95,7 +107,7 @@ impl Jobs {
             let stored = stored.await;
             let _ = accept.send(stored.clone());
             match stored {
-                Ok(()) => jobs.see_through(live, subject, options).await,
+                Ok(()) => jobs.see_through(live, order).await,
                 Err(_) => drop(jobs.live.lock().remove(&live.id)),
             }
         });
@@ -117,11 +129,15 @@ impl Jobs {
         Ok(live)
     }
 
-    async fn see_through(self: Arc<Self>, live: Arc<LiveJob>, subject: Subject, options: RunOptions) {
+    async fn see_through(self: Arc<Self>, live: Arc<LiveJob>, order: Order) {
         // A task of its own, so that even a panic ends in a verdict.
-        let played = tokio::spawn(Arc::clone(&self).play(Arc::clone(&live), subject, options)).await;
-        // If the job's end could not be stored, the job stays in `live` so that clients can learn why.
-        if live.finish(played.unwrap_or_else(|cause| Outcome::failed(Error::from(cause)))).await {
+        let played = tokio::spawn(Arc::clone(&self).play(Arc::clone(&live), order)).await;
+        let mut is_stored = live.finish(played.unwrap_or_else(|cause| Outcome::failed(Error::from(cause)))).await;
+        // Until the disk has room for its end, the job stays in `live` so that clients can learn why it failed.
+        while !is_stored && self.closing.run_until_cancelled(tokio::time::sleep(STORING_AGAIN_AFTER)).await.is_some() {
+            is_stored = live.store_failure().await;
+        }
+        if is_stored {
             self.live.lock().remove(&live.id);
         }
         // If this fails, the next job's end makes up for it.
@@ -141,17 +157,26 @@ impl Jobs {
         self.live.lock().get(id).cloned()
     }
 
-    pub async fn find(&self, id: &str, with_result: bool) -> Result<Option<Job>, Error> {
+    /// The job, without its result.
+    pub async fn find(&self, id: &str) -> Result<Option<Job>, Error> {
         let (live, id) = (self.live(id), id.to_owned());
-        let find = move |connection: &Connection| {
-            let Some(mut job) = jobs::find(connection, &id)? else { return Ok(None) };
-            if with_result && job.finished_at.is_some() {
-                job.result = jobs::result(connection, &id)?;
-            }
-            Ok(Some(job))
-        };
         let freshest = |job: Job| live.filter(|_| job.finished_at.is_none()).map_or(job, |live| live.snapshot());
-        Ok(self.store.read(find).await?.map(freshest))
+        Ok(self.store.read(move |connection| jobs::find(connection, &id)).await?.map(freshest))
+    }
+
+    /// `job` as JSON. Its result, which may be large, goes from the store into its place without being parsed.
+    pub async fn json_with_result(&self, job: &Job) -> Result<Pieces, Error> {
+        const MEMBER: &str = r#""result":"#;
+        let (text, id, spool) = (json_text(job), job.job_id.clone(), Arc::clone(&self.store.spool));
+        let read = move |connection: &Connection| jobs::result(connection, &id, |result| spool.keep(result));
+        let result = if job.finished_at.is_some() { self.store.read(read).await? } else { None };
+        // Only `runtime_vars` could hold such a member too, and it comes earlier.
+        Ok(match result.zip(text.get().rsplit_once(&format!("{MEMBER}null"))) {
+            Some((result, (head, tail))) => {
+                whole([head, MEMBER].concat()).chain(result).chain(whole(tail.to_owned())).boxed()
+            }
+            None => whole(text.get().to_owned()),
+        })
     }
 
     /// The ids of one page of jobs, and how many jobs match.

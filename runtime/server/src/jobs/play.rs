@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::{self, Path};
 use std::sync::Arc;
 
+use serde_json::value::RawValue;
 use testlab::events::{Listener, RunResult, Verdict, form};
 use testlab::report::{Console, Terminal, Trace, Verbosity};
 use testlab::{Run, RunOptions, Tck};
@@ -11,7 +12,7 @@ use testlab::{Run, RunOptions, Tck};
 use super::inputs::RunInputs;
 use super::live::Outcome;
 use super::results::{Criteria, TckResult};
-use super::{Jobs, LiveJob, Status, Subject};
+use super::{Jobs, LiveJob, Order, Status, Subject};
 use crate::store::jobs;
 use crate::{Error, json_text};
 
@@ -24,12 +25,12 @@ struct Ready {
 }
 
 impl Jobs {
-    pub(super) async fn play(self: Arc<Self>, live: Arc<LiveJob>, subject: Subject, options: RunOptions) -> Outcome {
+    pub(super) async fn play(self: Arc<Self>, live: Arc<LiveJob>, Order { subject, inputs }: Order) -> Outcome {
         let in_turn = async {
             let turn = self.turns.acquire().await;
             match subject {
                 Subject::Package(file) => (turn, self.loader.for_running(file).await),
-                Subject::Test(tck) => (turn, Ok(tck)),
+                Subject::Test(yaml) => (turn, self.loader.test(yaml).await),
             }
         };
         // A job that a client cancelled keeps that status, whatever its outcome says.
@@ -37,7 +38,7 @@ impl Jobs {
             return Outcome::failed(SHUT_DOWN);
         };
         let (jobs, job) = (Arc::clone(&self), Arc::clone(&live));
-        let ready = self.workers.run(move || jobs.prepare(&job, &tck?, options)).await.flatten();
+        let ready = self.workers.run(move || jobs.prepare(&job, &tck?, &inputs)).await.flatten();
         let (result, criteria) = match ready {
             Ok(Ready { run, listeners, criteria }) => (run.play(listeners).await, criteria),
             Err(error) => return Outcome::failed(error),
@@ -46,15 +47,17 @@ impl Jobs {
         self.workers.run(move || outcome(&result, &criteria, ran_out_of_time)).await.unwrap_or_else(Outcome::failed)
     }
 
-    fn prepare(&self, live: &Arc<LiveJob>, tck: &Tck, mut options: RunOptions) -> Result<Ready, Error> {
+    fn prepare(&self, live: &Arc<LiveJob>, tck: &Tck, inputs: &RawValue) -> Result<Ready, Error> {
         live.amend(|job| _ = job.tck_id.get_or_insert_with(|| tck.plan().id.clone()));
+        let mut options = RunOptions::default();
+        options.run_id.clone_from(&live.id);
+        options.inputs = serde_json::from_str(inputs.get()).map_err(refused)?;
         options.controller = live.controller.clone();
         options.operator = live.questions.clone();
         options.mocks = Some(self.mocks.clone());
         options.inputs_are_remote = true;
-        let (values, secret) = (options.inputs.clone(), options.secret_inputs(tck.plan()));
-        let run = tck.prepare(options).map_err(refused)?;
-        live.show_inputs(RunInputs { values, secret, masker: Arc::clone(run.masker()) });
+        let run = tck.prepare(options.clone()).map_err(refused)?;
+        live.show_inputs(RunInputs::new(options, tck.plan(), &self.settings.limits, Arc::clone(run.masker())));
 
         let (settings, terminal) = (&self.settings, Terminal::silent());
         terminal.mask_with(Arc::clone(run.masker()));

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
+use axum::body::Bytes;
 use parking_lot::Mutex;
 use testlab::{Lab, LoadOptions, Tck};
 use tokio::sync::OnceCell;
@@ -52,6 +53,13 @@ impl Loader {
         let mut options = LoadOptions::default();
         options.run_no_code = true;
         self.load(file, options).await
+    }
+
+    /// A test that was valid when it was posted.
+    pub async fn test(&self, yaml: Bytes) -> Result<Tck, Error> {
+        let lab = self.lab.clone();
+        let loaded = self.workers.run(move || lab.load_test(&yaml)).await?.map_err(|error| Error(error.to_string()))?;
+        loaded.map_err(|_| Error("the test is no longer valid; post it again".to_owned()))
     }
 
     async fn load(&self, file: PathBuf, options: LoadOptions) -> Result<Tck, Error> {

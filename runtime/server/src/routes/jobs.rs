@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use axum::Json;
 use axum::body::Body;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
@@ -16,6 +15,7 @@ use super::request::{Id, JobId, KnownJob, Paging, Parameters, TOTAL_COUNT, known
 use crate::error::{Answer, Refusal};
 use crate::jobs::{Job, Status};
 use crate::json_text;
+use crate::spool::whole;
 use crate::store::jobs;
 
 const USUAL_PAGE: u32 = 50;
@@ -55,14 +55,16 @@ pub(super) async fn list(
     let (all, with_results) = (Arc::clone(&app.jobs), filter.results.unwrap_or(true));
     let found = stream::iter(ids).then(move |id| {
         let all = Arc::clone(&all);
-        async move { all.find(&id, with_results).await }
+        async move {
+            match all.find(&id).await?.filter(|job| status.is_none_or(|it| it == job.status)) {
+                Some(job) if with_results => all.json_with_result(&job).await.map(Some),
+                job => Ok(job.map(|job| whole(json_text(&job).get().to_owned()))),
+            }
+        }
     });
-    let matching =
-        found.try_filter_map(move |job| future::ok(job.filter(|job| status.is_none_or(|it| it == job.status))));
-    let items =
-        matching.enumerate().map(|(at, job)| Ok([if at == 0 { "" } else { "," }, json_text(&job?).get()].concat()));
-    let text = |text: &str| stream::once(future::ok::<_, crate::Error>(text.to_owned()));
-    let array = Body::from_stream(text("[").chain(items).chain(text("]")));
+    let listed = found.try_filter_map(future::ok).enumerate();
+    let items = listed.map(|(at, job)| job.map(|job| whole(if at == 0 { "" } else { "," }).chain(job))).try_flatten();
+    let array = Body::from_stream(whole("[").chain(items).chain(whole("]")));
     Ok(([(CONTENT_TYPE, "application/json")], [(TOTAL_COUNT, total)], array).into_response())
 }
 
@@ -78,8 +80,9 @@ fn status_named(name: &str) -> Answer<Status> {
         (status = 200, description = "The job", body = Job),
         (status = 404, description = "There is no such job", body = Refusal),
     ))]
-pub(super) async fn show(app: State, Id(id): Id) -> Answer<Json<Job>> {
-    known(app.jobs.find(&id, true).await?).map(Json)
+pub(super) async fn show(app: State, Id(id): Id) -> Answer<Response> {
+    let json = app.jobs.json_with_result(&known(app.jobs.find(&id).await?)?).await?;
+    Ok(([(CONTENT_TYPE, "application/json")], Body::from_stream(json)).into_response())
 }
 
 /// Make a job's report
@@ -105,12 +108,13 @@ pub(super) async fn report(app: State, job: KnownJob, Parameters(wanted): Parame
     let attachment = format!("attachment; filename=\"{id}.{suffix}\"");
     let no_trace = || Refusal::conflict("the job has no trace, as its run has not begun; see its `status` and `error`");
     let trace = app.store.read(move |connection| jobs::trace(connection, &id)).await?.ok_or_else(no_trace)?;
+    let spool = Arc::clone(&app.store.spool);
     let render = move || match RunReport::read(trace.as_ref()) {
-        Ok(run) => run.render(format).map_err(Refusal::internal),
+        Ok(run) => run.render(format).map(|report| spool.keep(report)).map_err(Refusal::internal),
         Err(ReadError::Empty { .. }) => Err(no_trace()),
         Err(error) => Err(Refusal::conflict(error.to_string())),
     };
     let headers =
         [(CONTENT_TYPE, media_type), (CONTENT_DISPOSITION, &attachment), (CONTENT_SECURITY_POLICY, "sandbox")];
-    Ok((headers, app.workers.run(render).await??).into_response())
+    Ok((headers, Body::from_stream(app.workers.run(render).await??)).into_response())
 }

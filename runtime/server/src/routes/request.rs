@@ -112,7 +112,7 @@ impl FromRequestParts<Arc<App>> for KnownJob {
         let live = app.jobs.live(&job_id);
         let status = match &live {
             Some(live) => live.status(),
-            None => known(app.jobs.find(&job_id, false).await?)?.status,
+            None => known(app.jobs.find(&job_id).await?)?.status,
         };
         Ok(Self { id: JobId { job_id }, status, live })
     }

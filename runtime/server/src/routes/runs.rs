@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use axum::Json;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
+use testlab::Lab;
 use testlab::compiler::{Diagnostic, PostedError, check_posted};
 use testlab::settings::Inputs;
 use utoipa::ToSchema;
@@ -100,8 +101,14 @@ pub(super) async fn compile(app: State, Document(yaml): Document) -> Answer<Json
         (status = 429, description = "The queue is full", body = Refusal),
     ))]
 pub(super) async fn run_test(app: State, Document(yaml): Document) -> Started {
-    let lab = app.lab.clone();
-    let loaded = app.workers.run(move || lab.load_test(&yaml)).await?;
+    let (lab, posted) = (app.lab.clone(), yaml.clone());
+    let name = app.workers.run(move || name_if_runnable(&lab, &posted)).await??;
+    let job_id = app.jobs.submit(Subject::Test(yaml), Inputs::new(), |job| job.tck_id = Some(name)).await?;
+    Ok((StatusCode::ACCEPTED, Json(Accepted { job_id, status: "queued" })))
+}
+
+fn name_if_runnable(lab: &Lab, yaml: &[u8]) -> Answer<String> {
+    let loaded = lab.load_test(yaml);
     let invalid = |diagnostics| testlab::Error::Invalid(diagnostics).to_string();
     let tck = loaded.map_err(|error| Refusal::forbidden(error.to_string()))?.map_err(|error| match error {
         PostedError::Unreadable(diagnostics) => Refusal::bad_request(invalid(diagnostics)),
@@ -110,9 +117,7 @@ pub(super) async fn run_test(app: State, Document(yaml): Document) -> Started {
     if tck.plan().tests.is_empty() {
         return Err(Refusal::unprocessable("a manifest alone has no test to run; post a test, or upload a package"));
     }
-    let name = tck.plan().metadata.name.clone();
-    let job_id = app.jobs.submit(Subject::Test(tck), Inputs::new(), |job| job.tck_id = Some(name)).await?;
-    Ok((StatusCode::ACCEPTED, Json(Accepted { job_id, status: "queued" })))
+    Ok(tck.plan().metadata.name.clone())
 }
 
 /// Run one test, by another path

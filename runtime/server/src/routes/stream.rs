@@ -8,6 +8,7 @@ use axum::body::Body;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::http::{HeaderMap, HeaderName};
 use axum::response::{IntoResponse, Response};
+use futures::TryStreamExt;
 use serde_json::json;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
@@ -16,6 +17,7 @@ use super::State;
 use super::request::{JobId, KnownJob};
 use crate::Error;
 use crate::error::Refusal;
+use crate::spool::{Pieces, whole};
 use crate::store::{Store, jobs};
 
 const KEEPALIVE: Duration = Duration::from_secs(15);
@@ -46,7 +48,7 @@ pub(super) async fn stream(app: State, job: KnownJob, headers: HeaderMap) -> Res
         Ok::<_, Error>(reader.next().await?.map(|text| (text, reader)))
     });
     let headers = [(CONTENT_TYPE, "text/event-stream"), (CACHE_CONTROL, "no-cache"), (X_ACCEL_BUFFERING, "no")];
-    (headers, Body::from_stream(texts)).into_response()
+    (headers, Body::from_stream(texts.try_flatten())).into_response()
 }
 
 struct Reader {
@@ -67,15 +69,18 @@ struct Patience {
 }
 
 impl Reader {
-    async fn next(&mut self) -> Result<Option<String>, Error> {
+    async fn next(&mut self) -> Result<Option<Pieces>, Error> {
         let Some(silent_since) = self.silent_since else { return Ok(None) };
         let keepalive_at = Instant::now() + self.patience.keepalive;
         loop {
             // Read this before the store, or frames that are stored between the two reads could be missed.
             let is_complete = self.complete.as_mut().is_none_or(|complete| *complete.borrow_and_update());
-            let (id, last) = (self.job_id.clone(), self.last);
-            let (text, last) = self.store.read(move |connection| jobs::stream_after(connection, &id, last)).await?;
-            if !text.is_empty() {
+            let (id, last, spool) = (self.job_id.clone(), self.last, Arc::clone(&self.store.spool));
+            let page = move |connection: &_| {
+                jobs::stream_after(connection, &id, last).map(|(text, last)| (spool.keep(text), last))
+            };
+            let (text, last) = self.store.read(page).await?;
+            if last != self.last {
                 (self.last, self.silent_since) = (last, Some(Instant::now()));
                 return Ok(Some(text));
             }
@@ -84,9 +89,9 @@ impl Reader {
                 Ok(Ok(())) => {}
                 Ok(Err(_)) => self.complete = None,
                 Err(_) if silent_since.elapsed() < self.patience.silence => {
-                    return Ok(Some(":keepalive\n\n".to_owned()));
+                    return Ok(Some(whole(":keepalive\n\n")));
                 }
-                Err(_) => return Ok(Some(self.time_out())),
+                Err(_) => return Ok(Some(whole(self.time_out()))),
             }
         }
     }
@@ -103,6 +108,11 @@ impl Reader {
 mod tests {
     use super::*;
 
+    async fn next_text(reader: &mut Reader) -> String {
+        let pieces: Vec<_> = reader.next().await.unwrap().unwrap().try_collect().await.unwrap();
+        String::from_utf8(pieces.concat()).unwrap()
+    }
+
     #[tokio::test]
     async fn a_silent_stream_is_kept_alive_until_it_times_out() {
         let (folder, complete) = (tempfile::tempdir().unwrap(), watch::Sender::new(false));
@@ -114,9 +124,9 @@ mod tests {
             patience: Patience { keepalive: Duration::from_millis(1), silence: Duration::MAX },
             silent_since: Some(Instant::now()),
         };
-        assert_eq!(reader.next().await.unwrap().unwrap(), ":keepalive\n\n");
+        assert_eq!(next_text(&mut reader).await, ":keepalive\n\n");
         reader.patience.silence = Duration::ZERO;
-        assert!(reader.next().await.unwrap().unwrap().starts_with("event: stream.timeout\ndata: {"));
-        assert_eq!(reader.next().await.unwrap(), None);
+        assert!(next_text(&mut reader).await.starts_with("event: stream.timeout\ndata: {"));
+        assert!(reader.next().await.unwrap().is_none());
     }
 }

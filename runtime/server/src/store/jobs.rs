@@ -1,7 +1,6 @@
 //! Jobs, with their frames and results.
 
 use rusqlite::{Connection, OptionalExtension, Result, params};
-use serde_json::value::RawValue;
 
 use super::{Page, json_column};
 use crate::jobs::{Frame, Job, Status};
@@ -43,8 +42,14 @@ pub fn find(connection: &Connection, id: &str) -> Result<Option<Job>> {
     connection.prepare_cached("SELECT record FROM jobs WHERE id = ?")?.query_one([id], json_column).optional()
 }
 
-pub fn result(connection: &Connection, id: &str) -> Result<Option<Box<RawValue>>> {
-    connection.prepare_cached("SELECT result FROM results WHERE job_id = ?")?.query_one([id], json_column).optional()
+pub fn has_final_status(connection: &Connection, id: &str) -> Result<bool> {
+    Ok(find(connection, id)?.is_some_and(|job| job.status.is_final()))
+}
+
+/// What `take` makes of the job's result, which is JSON.
+pub fn result<T>(connection: &Connection, id: &str, take: impl FnOnce(&[u8]) -> T) -> Result<Option<T>> {
+    let mut query = connection.prepare_cached("SELECT result FROM results WHERE job_id = ?")?;
+    query.query_one([id], |row| Ok(take(row.get_ref(0)?.as_bytes()?))).optional()
 }
 
 pub fn trace(connection: &Connection, id: &str) -> Result<Option<String>> {

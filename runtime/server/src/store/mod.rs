@@ -17,6 +17,7 @@ use serde::de::DeserializeOwned;
 use tokio::sync::{Mutex, oneshot};
 
 use self::writer::Writer;
+use crate::spool::Spool;
 use crate::{Error, create_private_folder};
 
 const DATABASE: &str = "server.sqlite";
@@ -27,6 +28,7 @@ const PRAGMAS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; P
 pub(crate) struct Store {
     writer: Writer,
     reader: Arc<Mutex<Connection>>,
+    pub spool: Arc<Spool>,
     /// The system releases it when the process ends.
     _lock: File,
 }
@@ -60,6 +62,7 @@ impl Store {
         Ok(Self {
             writer: Writer::start(writing).map_err(unusable)?,
             reader: Arc::new(Mutex::new(reading)),
+            spool: Arc::new(Spool::new(data_dir.to_owned())),
             _lock: lock,
         })
     }

@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
 
-use rustix::process::Signal;
+use rustix::process::{Resource, Rlimit, Signal, prlimit};
 use serde_json::json;
 
 use super::client::eventually;
-use super::{PACKAGES, QUICK, Server, WAITING, assert_failed, compiled, steps, text, waiting_with_teardown};
+use super::{JOBS, PACKAGES, QUICK, Server, WAITING, assert_failed, compiled, steps, text, waiting_with_teardown};
 use crate::harness::{Project, Service};
 
 const DATABASE: &str = "home/.testlab/data/server.sqlite";
@@ -155,4 +156,41 @@ fn a_job_whose_frames_cannot_be_stored_fails_alone() {
     assert_failed(&server.finished(&doomed), "no room");
     assert_eq!(server.stream(&doomed).last().unwrap().event, "job.failed");
     assert_eq!(server.finished(&spared)["status"], "COMPLETED");
+}
+
+/// A limit of 0 on the size of files stands in for the full disk.
+#[cfg(target_os = "linux")]
+#[test]
+fn after_a_full_disk_the_queue_takes_jobs_again_and_lists_those_that_failed() {
+    let project = Project::empty();
+    project.write("testlab.config.yaml", json!({"max_concurrent_jobs": 1, "max_queued_jobs": 1}).to_string());
+    let (serve, mut shell) = (project.command(&[]), Command::new("/bin/sh"));
+    shell.args(["-c", "trap '' XFSZ; exec \"$0\" serve -p 0"]).arg(serve.get_program()).stdout(Stdio::piped());
+    shell
+        .env_clear()
+        .envs(serve.get_envs().filter_map(|(name, value)| Some((name, value?))))
+        .current_dir(project.path(""));
+    let server = Server::of(shell);
+    let jobs = [server.start_waiting(WAITING), server.start_test(QUICK)];
+
+    let full = Rlimit { current: Some(0), maximum: None };
+    let room = prlimit(Some(server.pid()), Resource::Fsize, full).unwrap();
+    server.post(&format!("/runs/{}/done", jobs[0]), "{}");
+    jobs.iter().for_each(|job| assert_failed(&server.finished(job), "has room"));
+    prlimit(Some(server.pid()), Resource::Fsize, room).unwrap();
+
+    eventually(|| (server.listed("status=FAILED") == jobs).then_some(()));
+    assert_eq!(server.stream(&jobs[1]).last().unwrap().event, "job.failed");
+    eventually(|| (server.post(&format!("{JOBS}/run"), super::client::test(QUICK)).status == 202).then_some(()));
+}
+
+#[test]
+fn a_large_result_is_read_whole_from_the_job_the_list_and_the_stream() {
+    let (project, long) = (Project::empty(), "ü".repeat(300_000));
+    let server = Server::start(&project, json!({}));
+    let id = server.start_test(&format!("execution: [{{uses: util/log, with: {{value: {long}}}}}]"));
+    let job = server.finished(&id);
+    assert_eq!(job["result"]["tests"][0]["execution"][0]["output"], long);
+    assert_eq!(server.get(JOBS).json(200), json!([job]));
+    assert!(server.stream(&id).any(|frame| frame.data.to_string().contains(&long)));
 }

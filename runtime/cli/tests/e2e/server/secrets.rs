@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{JOBS, Server, assert_failed, compiled};
+use super::{JOBS, QUICK, Server, assert_failed, compiled};
 use crate::harness::{Project, Reply, Service};
 
 fn variable(id: &str, with: Value) -> Value {
@@ -89,4 +89,21 @@ fn an_input_that_only_a_later_step_shows_to_be_secret_is_not_stored_before() {
     server.post(&format!("{JOBS}/{id}/select"), json!({"value": "on"})).json(200);
     assert_eq!(server.finished(&id)["runtime_vars"], json!({"ticket": "***"}));
     assert!(!stored(&project).contains("hush-"));
+}
+
+#[test]
+fn a_password_in_an_object_that_is_given_as_text_is_never_stored() {
+    let object = |id: &str| {
+        let (with, returns) = (json!({"source": "input", "scope": "sut"}), json!({"value": {"type": "object"}}));
+        json!({"id": id, "uses": "variable/type/object", "with": with, "returns": returns})
+    };
+    let project =
+        Project::with_test(&format!("env: {}", json!({"variables": (["json", "yaml", "plain"].map(object))})), QUICK);
+    let package = compiled(&project, &[]);
+    let server = Server::start(&project, json!({}));
+    let inputs = json!({"json": r#"{"password": "hush1"}"#, "yaml": "{user: me, password: hush2}", "plain": "a: 1 # password: hush3", "misspelt": "pwd: hush4"});
+    let job = server.run_package(&server.store(&package), inputs);
+    let shown = json!({"json": r#"{"password":"***"}"#, "yaml": r#"{"user":"me","password":"***"}"#, "plain": r#"{"a":1}"#, "misspelt": r#"{"pwd":"***"}"#});
+    assert_eq!(job["runtime_vars"], shown);
+    assert!(!stored(&project).contains("hush"));
 }
