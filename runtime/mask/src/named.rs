@@ -144,11 +144,12 @@ impl<'t, F: Fn(&str) -> bool> Scanner<'t, F> {
 
     /// `name="value"`, or a field such as `name="token" value="value"`.
     fn attribute(&mut self, equals: usize) -> Option<usize> {
-        self.text.as_bytes().get(equals + 1).filter(|byte| **byte == b'\\' || QUOTES.contains(byte))?;
-        let (name, before) = self.word_before(equals);
+        let value =
+            Some(self.text[equals + 1..].trim_start_matches(' ')).filter(|it| it.starts_with(['\\', '"', '\'']))?;
+        let (name, before) = self.word_before(self.text[..equals].trim_end_matches(' ').len());
         let field = || before.rsplit('<').next()?.rsplit_once("name=")?.1.split(['"', '\'']).nth(1);
         let is_secret = (self.is_secret)(name) || (name == "value" && field().is_some_and(&self.is_secret));
-        let (inside, _) = is_secret.then(|| self.quoted(equals + 1))??;
+        let (inside, _) = is_secret.then(|| self.quoted(self.text.len() - value.len()))??;
         Some(self.take(inside))
     }
 

@@ -86,8 +86,8 @@ fn documents_that_are_held_as_text_lose_their_secret_values() {
         ("{'pwd': 7, 'jwt': None, 'it': 'ü'}", "{'pwd': ***, 'jwt': None, 'it': 'ü'}"),
         (r#"{"access_token": "cut off"#, r#"{"access_token": "***"#),
         (
-            "<a pwd='x'><w:Password Type=\"t\"> y </w:Password></a>",
-            "<a pwd='***'><w:Password Type=\"t\"> *** </w:Password></a>",
+            "<a pwd = 'x'><w:Password Type=\"t\"> y </w:Password></a>",
+            "<a pwd = '***'><w:Password Type=\"t\"> *** </w:Password></a>",
         ),
         ("<secret><![CDATA[a<b]]></secret>", "<secret><![CDATA[***]]></secret>"),
         (
