@@ -80,6 +80,10 @@ impl Criterion {
         Self { key: key.to_owned(), id: id.to_owned(), ..Self::default() }
     }
 
+    pub fn is_met(&self) -> bool {
+        matches!(self.status, Coverage::Passed | Coverage::Warning)
+    }
+
     /// By key, and then with numbers in their order: `CAC-9` before `CAC-10`.
     pub fn natural_order(&self, other: &Self) -> std::cmp::Ordering {
         self.key.cmp(&other.key).then_with(|| alphanumeric_sort::compare_str(&self.id, &other.id))

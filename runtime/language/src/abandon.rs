@@ -34,6 +34,6 @@ impl Interest {
 }
 
 /// Whether nobody waits for this thread's work any more.
-pub fn is_abandoned() -> bool {
+pub(crate) fn is_abandoned() -> bool {
     CURRENT.with_borrow(|interest| interest.lost.load(Ordering::Relaxed))
 }

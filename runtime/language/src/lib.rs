@@ -27,10 +27,11 @@ mod suggest;
 mod text;
 mod value;
 
-pub use abandon::{Interest, is_abandoned};
+pub use abandon::Interest;
 pub use check::{
-    CHECK_USES, CheckError, CheckFault, CheckResult, Checker, Judgement, Severity, Trial, check_faults, holds,
-    holds_exactly, is_schema_check, may_take_long, operator_names, reads_status, severity_fault,
+    CHECK_USES, CheckError, CheckFault, CheckResult, Checker, Judgement, Severity, Trial, check_faults,
+    condition_may_take_long, holds, holds_exactly, is_schema_check, may_take_long, operator_names, reads_status,
+    severity_fault,
 };
 pub use condition::{Condition, Outcome};
 pub use contract::{SchemaFault, bind, binding_faults, conforms, join_faults};

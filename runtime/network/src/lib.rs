@@ -13,7 +13,7 @@ mod transport;
 mod vault;
 
 pub use config::{Auth, Config, OwnMocks, Service, Variable};
-pub use message::{Exchange, Headers, Recorder, Reply, Request, decode_body};
+pub use message::{Exchange, Headers, Recorder, Reply, Request, decode_body, decode_sent_body};
 pub use network::Network;
 pub use origin::OriginPattern;
 pub use policy::{Access, Approval, Caller, Consent, Grant, Source, Target};

@@ -73,7 +73,7 @@ impl Reply {
 
     /// The last header of this name, in any case.
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().rfind(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+        last_header(&self.headers, name)
     }
 
     /// The body as [`decode_body`] reads it. It is parsed only once.
@@ -102,6 +102,15 @@ pub struct Exchange {
     pub body: Option<Bytes>,
     pub started_at: SystemTime,
     pub outcome: Result<Reply, Failure>,
+}
+
+fn last_header<'h>(headers: &'h Headers, name: &str) -> Option<&'h str> {
+    headers.iter().rfind(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+}
+
+/// As [`decode_body`], for the body of a request with these headers.
+pub fn decode_sent_body(headers: &Headers, body: &[u8]) -> Value {
+    decode_body(last_header(headers, "content-type"), body)
 }
 
 /// JSON if the content type starts with `application/json` and the body parses; else text in the named charset.

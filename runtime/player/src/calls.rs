@@ -8,7 +8,7 @@ use serde_json::Value;
 use testlab_contract::{CheckMode, Failure, code};
 use testlab_events::{self as events, Activity, fields};
 use testlab_language as language;
-use testlab_network::{Caller, Exchange, Headers, Reply, Request, decode_body};
+use testlab_network::{Caller, Exchange, Headers, Reply, Request, decode_sent_body};
 
 use crate::frame::Frame;
 
@@ -64,7 +64,7 @@ impl Call {
         let body = written.body.as_deref().map(|sent| {
             let mut parameters = parameters.as_object().into_iter().flat_map(|members| members.values());
             let as_text = parameters.find(|value| value.as_str().is_some_and(|text| text.as_bytes() == sent));
-            let decoded = || self.body.clone().unwrap_or_else(|| decoded_body(&written.headers, sent));
+            let decoded = || self.body.clone().unwrap_or_else(|| Arc::new(decode_sent_body(&written.headers, sent)));
             as_text.map_or_else(decoded, |text| Arc::new(text.clone()))
         });
         language::Request {
@@ -90,15 +90,12 @@ pub(crate) fn body_of(reply: &Reply, mode: CheckMode) -> Arc<Value> {
     (mode == CheckMode::Exact).then(|| reply.parsed()).flatten().unwrap_or_else(|| reply.decoded())
 }
 
-/// Pairs as an object, with the values of a repeated name joined.
-pub(crate) fn as_object<'a>(pairs: impl IntoIterator<Item = (&'a String, &'a String)>) -> Value {
-    fields(pairs).into_iter().collect()
-}
-
-/// As [`as_object`]. A name in several spellings keeps its first.
+/// The values of a repeated name are joined, and a name in several spellings keeps its first.
 pub(crate) fn headers_as_object(headers: &Headers) -> Value {
     let mut spellings = HashMap::new();
-    as_object(headers.iter().map(|(name, value)| (*spellings.entry(name.to_ascii_lowercase()).or_insert(name), value)))
+    let pairs =
+        headers.iter().map(|(name, value)| (*spellings.entry(name.to_ascii_lowercase()).or_insert(name), value));
+    fields(pairs).into_iter().collect()
 }
 
 impl Frame {
@@ -133,7 +130,7 @@ impl Frame {
             _ => {}
         }
         let sent_bytes = body.as_ref().map_or(0, |body| body.len());
-        let body = body.map(|body| decoded_body(&headers, &body));
+        let body = body.map(|body| Arc::new(decode_sent_body(&headers, &body)));
         let request = events::Request { method, url, headers: pairs_as_fields(&headers), body: body.clone() };
         let response = outcome
             .as_ref()
@@ -157,11 +154,6 @@ impl Frame {
             response,
         })));
     }
-}
-
-fn decoded_body(headers: &Headers, body: &[u8]) -> Arc<Value> {
-    let content_type = headers.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("content-type"));
-    Arc::new(decode_body(content_type.map(|(_, value)| value.as_str()), body))
 }
 
 fn recorded_response(reply: &Reply, mode: CheckMode) -> events::Response {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use testlab_contract::Phase;
 
-use crate::{Caveat, CaveatKind, Coverage, Criterion, StepResult, TestResult};
+use crate::{Caveat, CaveatKind, Criterion, StepResult, TestResult};
 
 #[derive(Default)]
 pub struct Caveats(BTreeMap<CaveatKind, IndexSet<String>>);
@@ -19,8 +19,7 @@ impl Caveats {
     /// Tests that ran side by side are read in manifest order, so the names come in the same order in every run.
     pub fn conclude(mut self, tests: &[Arc<TestResult>], criteria: &[Criterion]) -> Vec<Caveat> {
         self.0.values_mut().for_each(IndexSet::sort);
-        let is_met = |criterion: &&Criterion| matches!(criterion.status, Coverage::Passed | Coverage::Warning);
-        for criterion in criteria.iter().filter(|criterion| !is_met(criterion)) {
+        for criterion in criteria.iter().filter(|criterion| !criterion.is_met()) {
             self.add(CaveatKind::Incomplete, Some(criterion.id.clone()));
         }
         tests.iter().flat_map(|test| &test.steps).for_each(|step| self.read_step(step));

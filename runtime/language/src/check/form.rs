@@ -105,8 +105,12 @@ pub(super) fn input(with: &Value) -> Result<&str, &'static str> {
     }
 }
 
-/// Whether a check or a condition may run a pattern, a schema or a JSONPath. Others take time in step with their values.
+/// Whether a check may run a pattern, a schema or a JSONPath. Others take time in step with their values.
 pub fn may_take_long(uses: &str, with: &Value) -> bool {
-    let is_plain = matches!(Form::of(uses, with), Ok(Form::Operator(operator)) if operator.name != "matches_regex");
-    !is_plain || crate::json_path::is_json_path(&path(with))
+    !matches!(Form::of(uses, with), Ok(Form::Operator(operator)) if !condition_may_take_long(operator.name, &path(with)))
+}
+
+/// The same for an operator and a path as a step applies them.
+pub fn condition_may_take_long(operator: &str, path: &str) -> bool {
+    operator == "matches_regex" || crate::json_path::is_json_path(path)
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use fancy_regex::{Input, Regex};
 
-use crate::is_abandoned;
+use crate::abandon::is_abandoned;
 
 const BASE_TIME: Duration = Duration::from_secs(5);
 /// About ten times the time needed by a pattern that backtracks at every character.

@@ -10,7 +10,7 @@ use jsonschema::paths::Location;
 use jsonschema::{Keyword, ValidationError};
 use serde_json::{Map, Value, json};
 
-use crate::is_abandoned;
+use crate::abandon::is_abandoned;
 
 pub(super) const KEYWORD: &str = "x-testlab-visit";
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use testlab_mask::Masker;
 
-use crate::{Reply, Request, decode_body};
+use crate::{Reply, Request, decode_sent_body};
 
 /// A larger body is parsed and searched off the runtime.
 const SMALL_BYTES: usize = 64 << 10;
@@ -14,9 +14,8 @@ pub(super) async fn learn_request(masker: &Arc<Masker>, request: &Request) {
     masker.learn(&request.url.as_str().into());
     request.headers.iter().for_each(|(name, value)| masker.learn_sent_header(name, value));
     let Some(body) = request.body.clone() else { return };
-    let content_type = request.headers.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("content-type")).cloned();
-    let content_type = content_type.map(|(_, value)| value);
-    learn(masker, body.len(), move |masker| masker.learn(&decode_body(content_type.as_deref(), &body))).await;
+    let headers = request.headers.clone();
+    learn(masker, body.len(), move |masker| masker.learn(&decode_sent_body(&headers, &body))).await;
 }
 
 pub(super) async fn learn_reply(masker: &Arc<Masker>, reply: &Reply) {

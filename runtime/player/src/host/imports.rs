@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use testlab_contract::{CheckMode, Failure};
 use testlab_events::{self as events, Activity};
 use testlab_language as language;
@@ -101,7 +101,7 @@ impl Host for StepHost {
     ) -> Result<bool, Failure> {
         // The operator's flag must not change which steps run, so only the manifest's key makes a condition exact.
         let holds = if self.check_mode() == CheckMode::Exact { language::holds_exactly } else { language::holds };
-        let may_take_long = language::may_take_long("validate/field", &json!({"operator": operator, "path": path}))
+        let may_take_long = language::condition_may_take_long(&operator, path.as_deref().unwrap_or_default())
             || is_large(&subject)
             || is_large(&operand);
         off_runtime_if(may_take_long, move || holds(&subject, path.as_deref(), &operator, &operand)).await

@@ -10,7 +10,7 @@ use testlab_mocks::{self as mocks, RunMocks};
 use testlab_sandbox::{Arrival, ExpectedCall, InboundCall, LoggedCall, MockAddress, MockReply, Responder, Route};
 
 use super::{Purpose, StepHost};
-use crate::calls::{as_object, headers_as_object, pairs_as_fields};
+use crate::calls::{headers_as_object, pairs_as_fields};
 
 impl StepHost {
     fn mocks(&self) -> Result<&RunMocks, Failure> {
@@ -52,7 +52,7 @@ impl StepHost {
                 "method": call.method,
                 "path": call.path,
                 "headers": headers_as_object(&call.headers),
-                "query": as_object(call.query.iter().map(|(name, value)| (name, value))),
+                "query": pairs_as_fields(&call.query),
                 "body": call.body,
             });
             let host = StepHost::build(frame.answering(request), Arc::clone(&bound), layer, Purpose::Answering);
@@ -101,12 +101,11 @@ impl StepHost {
             frame.lane.hold_while_paused().await;
         };
         let waited_ms = wait.waited().as_millis() as u64;
-        self.learn_secrets(&arrival.call);
-        frame.record(Activity::Received { listener, call: Box::new(recorded(&arrival)), waited_ms });
-        match wait.refusal(&arrival) {
-            Some(refusal) => Err(self.scrubbed_failure(refusal)),
-            None => Ok(Arrival { call: self.visible(arrival.call), waited_ms }),
-        }
+        let (received, refusal) = (Box::new(recorded(&arrival)), wait.refusal(&arrival));
+        // This comes first, so that the record masks the secrets that the call brings.
+        let call = self.visible(arrival.call);
+        frame.record(Activity::Received { listener, call: received, waited_ms });
+        refusal.map_or(Ok(Arrival { call, waited_ms }), |refusal| Err(self.scrubbed_failure(refusal)))
     }
 
     pub(super) fn logged_calls(&self, method: &str, path: &str) -> Result<Vec<LoggedCall>, Failure> {
@@ -115,16 +114,12 @@ impl StepHost {
         Ok(self.mocks()?.calls(method, path)?.into_iter().map(visible).collect())
     }
 
-    fn learn_secrets(&self, call: &mocks::InboundCall) {
+    /// A call as this guest may see it. The masker learns its secrets, which the guest may pass on anywhere.
+    fn visible(&self, call: mocks::InboundCall) -> InboundCall {
         let masker = &self.frame.context().masker;
         call.headers.iter().for_each(|(name, value)| masker.learn_header(name, value));
         call.query.iter().for_each(|(name, value)| masker.learn(&json!({name: value})));
         masker.learn(&call.body);
-    }
-
-    /// A call as this guest may see it. The masker learns its secrets, which the guest may pass on anywhere.
-    fn visible(&self, call: mocks::InboundCall) -> InboundCall {
-        self.learn_secrets(&call);
         let header = |(name, value)| (name, self.scrubbed_text(value));
         let parameter = |(name, value)| (self.scrubbed_text(name), self.scrubbed_text(value));
         InboundCall {

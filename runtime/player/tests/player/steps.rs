@@ -87,3 +87,11 @@ async fn a_reply_over_the_limit_names_the_setting() {
     assert_eq!(played.failure("big").code, code::LIMIT_EXCEEDED);
     assert!(played.failure("big").message.contains("limits.reply_bytes"));
 }
+
+#[tokio::test]
+async fn a_check_on_all_headers_says_that_their_names_are_in_lower_case() {
+    let check =
+        json!({"uses": "validate/schema", "with": {"input": "headers", "schema": {"required": ["Content-Type"]}}});
+    let played = Kit::of_steps([with(get("read"), "validate", json!([check]))]).play().await;
+    assert!(played.step("read").checks[0].message.ends_with("Header names are in lower case here; write them so"));
+}

@@ -1,6 +1,6 @@
 //! A report's criteria and caveats.
 
-use testlab_events::{Caveat, CaveatKind, Coverage, Criterion};
+use testlab_events::{Caveat, CaveatKind, Criterion};
 
 use super::{RunReport, Status, matrix};
 
@@ -14,8 +14,7 @@ pub fn conclude(report: &mut RunReport, caveats: Option<Vec<Caveat>>, criteria: 
 
 fn evident_caveats(report: &RunReport) -> Vec<Caveat> {
     let skipped = report.tests.iter().filter(|test| test.status == Status::Skipped).map(|test| test.id.clone());
-    let is_unmet = |criterion: &&Criterion| !matches!(criterion.status, Coverage::Passed | Coverage::Warning);
-    let unmet = report.criteria.iter().filter(is_unmet).map(|criterion| criterion.id.clone());
+    let unmet = report.criteria.iter().filter(|criterion| !criterion.is_met()).map(|criterion| criterion.id.clone());
     let named = |kind, names: Vec<String>| (!names.is_empty()).then(|| Caveat::new(kind, names));
     let caveats = [
         named(CaveatKind::Skipped, skipped.filter(|_| report.status == Status::Passed).collect()),
