@@ -6,10 +6,11 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 use testlab::compiler::{Diagnostic, render};
+use testlab::evidence::{Evidence, Replayable};
 use testlab::report::{Terminal, escape};
 use testlab::sandbox::CompileHelper;
 use testlab::settings::{Environment, Settings};
-use testlab::{Error, Lab, Tck};
+use testlab::{Error, Lab, LoadOptions, Tck};
 
 /// The hidden command in which a shipped component is compiled, apart from the process that runs it.
 pub const COMPILE_HELPER: &str = "compile-component";
@@ -40,18 +41,30 @@ pub fn block_on<T>(on_all_cores: bool, future: impl Future<Output = Result<T>>) 
 
 /// Shows the diagnostics of loading `target` on stderr, and gives the TCK if it loaded.
 pub fn loaded(terminal: &Terminal, target: &Path, result: Result<Tck, Error>) -> Result<Tck> {
-    match result {
-        Ok(tck) => {
-            terminal.err(&rendered(tck.warnings(), target));
-            Ok(tck)
-        }
-        Err(Error::Invalid(diagnostics)) => {
+    result.inspect(|tck| terminal.err(&rendered(tck.warnings(), target))).map_err(|it| unloadable(terminal, target, it))
+}
+
+fn unloadable(terminal: &Terminal, target: &Path, error: Error) -> anyhow::Error {
+    match error {
+        Error::Invalid(diagnostics) => {
             terminal.err(&rendered(&diagnostics, target));
-            Err(anyhow!("{} is not valid: {}", target.display(), tally(&diagnostics)))
+            anyhow!("{} is not valid: {}", target.display(), tally(&diagnostics))
         }
-        Err(Error::Package(error)) => Err(anyhow!("{}: {error}", target.display())),
-        Err(error) => Err(error.into()),
+        Error::Package(error) => anyhow!("{}: {error}", target.display()),
+        error => error.into(),
     }
+}
+
+pub fn open_evidence(lab: &Lab, file: &Path, options: &LoadOptions) -> Result<Evidence> {
+    lab.open_evidence(file, options).with_context(|| file.display().to_string())
+}
+
+/// Loads the kit that is to be played on `evidence`, as [`loaded`] does.
+pub fn replayable(terminal: &Terminal, evidence: &Evidence, kit: Option<&Path>) -> Result<Replayable> {
+    let target = kit.unwrap_or(Path::new("kit.tck"));
+    let replayable = evidence.load(kit).map_err(|error| unloadable(terminal, target, error))?;
+    terminal.err(&rendered(replayable.tck().warnings(), target));
+    Ok(replayable)
 }
 
 /// Diagnostics with paths that lead to their files from the working directory.

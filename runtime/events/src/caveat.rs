@@ -24,6 +24,7 @@ pub enum CaveatKind {
     HiddenOrigin,
     NoChecks,
     Doubtful,
+    Replay,
     /// From a later release.
     #[serde(other)]
     Other,
@@ -36,6 +37,18 @@ impl Caveat {
 }
 
 impl CaveatKind {
+    /// Those that a run of a real system can have.
+    pub const OF_A_RUN: [Self; 8] = [
+        Self::Skipped,
+        Self::Partial,
+        Self::Overridden,
+        Self::Incomplete,
+        Self::Paused,
+        Self::HiddenOrigin,
+        Self::NoChecks,
+        Self::Doubtful,
+    ];
+
     pub fn as_str(self) -> &'static str {
         self.words().0
     }
@@ -58,6 +71,7 @@ impl CaveatKind {
             }
             Self::NoChecks => ("no_checks", "The run evaluated no check."),
             Self::Doubtful => ("doubtful", "Checks or steps passed in a way that may be an accident."),
+            Self::Replay => ("replay", "This is a replay of recorded replies. No system was tested."),
             Self::Other => ("other", ""),
         }
     }

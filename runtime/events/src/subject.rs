@@ -31,6 +31,8 @@ pub struct RunInfo {
 pub struct Identity {
     pub tck: Provenance,
     pub player_version: String,
+    /// No system was asked: the replies are those of a recording.
+    pub replay: bool,
     pub checks: CheckMode,
     /// The run variables that the operator supplied.
     pub inputs: Map<String, Value>,

@@ -104,6 +104,11 @@ impl Known {
         respelt.collect()
     }
 
+    /// Every secret that is known by its value.
+    pub fn secrets(&self) -> impl Iterator<Item = (Source, &str)> {
+        self.added.iter().map(|(source, secret)| (*source, secret.as_str()))
+    }
+
     pub fn reveal(&mut self, text: &str) {
         self.revealed.insert(text.to_owned());
         self.remove(text, Source::Revealable);
@@ -150,7 +155,12 @@ impl Known {
 
     /// The values that `text` itself names as secret, as a URL, a form or a document does.
     pub fn named_in(&self, text: &str) -> Spans {
-        let is_secret = |name: &str| self.is_secret_name(name, true);
+        self.named_unless(text, |_| false)
+    }
+
+    /// The same, without the values under the names that are `exempt`.
+    pub fn named_unless(&self, text: &str, exempt: fn(&str) -> bool) -> Spans {
+        let is_secret = |name: &str| self.is_secret_name(name, true) && !exempt(name);
         let find = |text| [urls::secret_parameters(text, is_secret), named::secret_values(text, is_secret)].concat();
         let mut values = find(text);
         // A document may be escaped as a whole, as JSON is in a form.

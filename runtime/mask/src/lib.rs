@@ -1,7 +1,8 @@
 //! Keeps secrets out of every record.
 //!
 //! A [`Masker`] hides values that it was told of, in any of their usual encodings, and values that sit under a name
-//! that sounds like a credential. A [`Scrubber`] takes given credentials out of raw bytes.
+//! that sounds like a credential. A [`Scrubber`] takes given credentials out of raw bytes. [`StandIns`] puts random
+//! look-alikes in their place, for a recording that must still play.
 
 mod document;
 mod handle;
@@ -12,6 +13,7 @@ mod patterns;
 mod scrubber;
 mod spans;
 mod spellings;
+mod stand_in;
 mod unescape;
 mod urls;
 
@@ -21,6 +23,8 @@ pub use handle::{handles, is_handle};
 pub use known::Source;
 pub use masker::{Masker, TckView};
 pub use scrubber::Scrubber;
+pub use spans::could_mask;
+pub use stand_in::StandIns;
 pub use testlab_contract::secret_names::is_secret_name;
 
 /// What a record shows in place of a secret.

@@ -18,7 +18,7 @@ const MOST_LEARNED_AT_ONCE: usize = 10_000;
 /// The secrets of one run, and the means to hide them.
 #[derive(Default)]
 pub struct Masker {
-    known: RwLock<Known>,
+    pub(crate) known: RwLock<Known>,
 }
 
 impl Masker {

@@ -37,6 +37,27 @@ impl Unescaped {
         Some(view)
     }
 
+    /// `changed`, which has the length of this view, escaped where and how the `original` is.
+    pub fn escape_likewise(&self, original: &str, changed: &str) -> String {
+        let (mut escaped, mut at) = (String::with_capacity(original.len()), 0);
+        for letter in changed.chars() {
+            let (old, new) = (at..at + letter.len_utf8(), letter.to_string());
+            let written = original.get(self.original_position(old.start)..self.original_position(old.end));
+            match written.unwrap_or_default() {
+                written if self.bytes.get(old.clone()) == Some(new.as_bytes()) => escaped += written,
+                _ if letter.is_ascii_alphanumeric() => escaped.push(letter),
+                written if written.starts_with('%') => escaped.extend(new.bytes().map(|byte| format!("%{byte:02X}"))),
+                written if written.starts_with('&') => escaped += &format!("&#{};", u32::from(letter)),
+                written if written.starts_with('\\') => {
+                    escaped.extend(new.encode_utf16().map(|unit| format!("\\u{unit:04x}")));
+                }
+                _ => escaped.push(letter),
+            }
+            at = old.end;
+        }
+        escaped
+    }
+
     pub fn original_position(&self, position: usize) -> usize {
         let passed = self.escape_ends.partition_point(|(end, _)| *end <= position);
         self.escape_ends[..passed].last().map_or(position, |(end, original_end)| original_end + position - end)

@@ -61,7 +61,15 @@ impl MockHub {
 
     /// Starts the mocks of a run, whose URLs are published under `origin`.
     pub fn open_run(&self, run_id: &str, origin: &str) -> Result<RunMocks, Failure> {
-        RunMocks::open(self.clone(), run_id, origin)
+        let mut key = [0; 32];
+        getrandom::fill(&mut key)
+            .map_err(|error| Failure::engine(format!("no random mock key could be made: {error}")))?;
+        self.reopen_run(run_id, origin, hex::encode(key))
+    }
+
+    /// As [`open_run`](Self::open_run), for a replay, whose recorded calls carry a `key` already.
+    pub fn reopen_run(&self, run_id: &str, origin: &str, key: String) -> Result<RunMocks, Failure> {
+        RunMocks::open(self.clone(), run_id, origin, key)
     }
 
     /// A router that treats every path as a call to a mock. Use it as the fallback of another router.

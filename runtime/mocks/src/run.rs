@@ -51,11 +51,8 @@ struct Routes {
 }
 
 impl RunMocks {
-    pub(crate) fn open(hub: MockHub, id: &str, origin: &str) -> Result<Self, Failure> {
-        let mut key = [0; 32];
-        getrandom::fill(&mut key)
-            .map_err(|error| Failure::engine(format!("no random mock key could be made: {error}")))?;
-        let run = Run::new(id, hex::encode(key), CancellationToken::new());
+    pub(crate) fn open(hub: MockHub, id: &str, origin: &str, key: String) -> Result<Self, Failure> {
+        let run = Run::new(id, key, CancellationToken::new());
         if !hub.insert_run(run.clone()) {
             return Err(Failure::engine(format!("a run with the id {id} already has mocks")));
         }

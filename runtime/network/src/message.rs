@@ -59,16 +59,8 @@ pub struct Reply {
 }
 
 impl Reply {
-    pub(crate) fn new(status: u16, headers: Headers, body: Bytes, url: String, duration: Duration) -> Self {
-        Self {
-            status,
-            headers: Arc::new(headers),
-            body,
-            url,
-            duration,
-            decoded: Arc::default(),
-            parsed: Arc::default(),
-        }
+    pub(crate) fn new(status: u16, headers: Arc<Headers>, body: Bytes, url: String, duration: Duration) -> Self {
+        Self { status, headers, body, url, duration, decoded: Arc::default(), parsed: Arc::default() }
     }
 
     /// The last header of this name, in any case.

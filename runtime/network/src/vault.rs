@@ -166,7 +166,7 @@ impl Vault {
             Cow::Borrowed(_) => reply.body.clone(),
             Cow::Owned(body) => Bytes::from(body),
         };
-        Reply::new(reply.status, headers, body, text(&reply.url), reply.duration)
+        Reply::new(reply.status, Arc::new(headers), body, text(&reply.url), reply.duration)
     }
 
     fn scrubber(&self) -> Option<Arc<Scrubber>> {

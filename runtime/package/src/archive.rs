@@ -1,6 +1,6 @@
 //! The two containers: the ZIP file of a package, and the compressed tar inside an encrypted payload.
 
-use std::io::{self, Cursor, Read, Write};
+use std::io::{self, Cursor, Read, Seek, Write};
 
 use flate2::Compression;
 use flate2::read::GzDecoder;
@@ -23,30 +23,40 @@ pub fn largest_container(limits: &Limits) -> u64 {
 }
 
 /// Unlike `ZipArchive`, this shows every entry of a repeated name and keeps no table of them in memory.
-fn zip_directory(bytes: &[u8]) -> Result<ZipIterable<Cursor<&[u8]>>> {
-    ZipIterable::try_new(Cursor::new(bytes), Default::default()).map_err(Error::archive)
+fn zip_directory<R: Read + Seek>(zip: R) -> Result<ZipIterable<R>> {
+    ZipIterable::try_new(zip, Default::default()).map_err(Error::archive)
 }
 
 pub fn zip_has(bytes: &[u8], name: &str) -> Result<bool> {
-    let mut zip = zip_directory(bytes)?;
+    let mut zip = zip_directory(Cursor::new(bytes))?;
     let entries = zip.files().map_err(Error::archive)?;
     Ok(entries.map_while(|entry| entry.ok()).any(|entry| entry.name_raw() == name.as_bytes()))
 }
 
 pub fn read_zip(bytes: &[u8], limits: &Limits) -> Result<Entries> {
-    let mut zip = zip_directory(bytes)?;
+    let mut entries = Entries::new();
+    visit_zip(|| Cursor::new(bytes), limits, |name, size, file| read_entry(&mut entries, name, size, file))?;
+    Ok(entries)
+}
+
+/// Gives `visit` the name, the declared size and the content of each entry of a ZIP file that is within the limits on
+/// a package. `open` is called twice, for readers with positions of their own.
+pub fn visit_zip<R: Read + Seek, E: From<Error>>(
+    open: impl Fn() -> R,
+    limits: &Limits,
+    mut visit: impl FnMut(String, u64, &mut dyn Read) -> std::result::Result<(), E>,
+) -> std::result::Result<(), E> {
+    let mut zip = zip_directory(open())?;
     let mut budget = Budget::new(limits);
     for entry in zip.files().map_err(Error::archive)? {
         budget.spend(entry.map_err(Error::archive)?.size())?;
     }
-    let mut entries = Entries::new();
-    let mut files = zip.files_with_reader(Cursor::new(bytes), Default::default()).map_err(Error::archive)?;
+    let mut files = zip.files_with_reader(open(), Default::default()).map_err(Error::archive)?;
     while let Some(file) = files.next() {
-        let file = file.map_err(Error::archive)?;
-        let (name, size) = (file.name().map_err(Error::archive)?.into_owned(), file.size());
-        read_entry(&mut entries, name, size, file)?;
+        let mut file = file.map_err(Error::archive)?;
+        visit(file.name().map_err(Error::archive)?.into_owned(), file.size(), &mut file)?;
     }
-    Ok(entries)
+    Ok(())
 }
 
 pub fn read_tar_gz(bytes: &[u8], limits: &Limits) -> Result<Entries> {

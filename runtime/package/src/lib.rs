@@ -17,16 +17,19 @@ mod manifest;
 mod open;
 mod seal;
 mod sources;
+mod stream;
 mod trust;
 mod wrap;
 
+pub use archive::visit_zip;
 pub use build::{Built, Protection, build, build_time};
 pub use contents::{ComponentRecord, Contents, Files, INDEX, kit_digest};
 pub use description::{Description, Player, Signer};
 pub use error::Error;
-pub use keys::{Identity, KeyKind, KeygenOutcome, Recipient, SigningKey, keygen};
+pub use keys::{Identity, KeyKind, KeygenOutcome, Recipient, SigningKey, VerifyingKey, keygen};
 pub use open::{Access, Package, describe, is_encrypted, open, read};
 pub use seal::digest;
 pub use sources::gather;
+pub use stream::{Decrypting, Encrypting, StreamKey};
 
 type Result<T> = std::result::Result<T, Error>;

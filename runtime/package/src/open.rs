@@ -13,6 +13,7 @@ use crate::keys::{DecryptionKey, PrivateKey, PublicKey};
 use crate::manifest::Manifest;
 use crate::seal::{self, Seal};
 use crate::trust::TrustedKey;
+use crate::wrap::Wrap;
 use crate::{Contents, Description, Error, Result, Signer, archive};
 
 /// The operator's keys and demands. Keys are read only when a package needs them, and are wiped at once.
@@ -85,7 +86,12 @@ pub fn open(bytes: &[u8], access: &Access) -> Result<Package> {
     if description.encrypted {
         let key = player_key(access)?;
         description.signer = Some(verify_encrypted(&entries, &manifest, access)?);
-        entries = decrypt(&entries, &manifest, content_key(key, &manifest, access)?, &access.limits)?;
+        entries = decrypt(
+            &entries,
+            &manifest,
+            content_key(key, &manifest.security.authorized_players, access)?,
+            &access.limits,
+        )?;
         manifest = Manifest::read(&entries, &access.limits)?;
         if manifest.checksum != description.checksum {
             return Err(Error::Checksum);
@@ -121,7 +127,7 @@ fn verify_encrypted(entries: &Entries, manifest: &Manifest, access: &Access) -> 
     key.verify(&seal::encrypted_message(required(entries, MANIFEST)?, required(entries, PAYLOAD)?), signature)
 }
 
-fn player_key(access: &Access) -> Result<(DecryptionKey, &Path)> {
+pub(crate) fn player_key(access: &Access) -> Result<(DecryptionKey, &Path)> {
     let identity = access.player_keys.as_deref().ok_or(Error::NoPlayerKeys(None))?;
     let path = DecryptionKey::path(identity);
     if !path.try_exists().map_err(Error::io("read", &path))? {
@@ -130,9 +136,9 @@ fn player_key(access: &Access) -> Result<(DecryptionKey, &Path)> {
     Ok((DecryptionKey::load_from(identity)?, identity))
 }
 
-fn content_key((key, identity): (DecryptionKey, &Path), manifest: &Manifest, access: &Access) -> Result<Secret> {
+pub(crate) fn content_key((key, identity): (DecryptionKey, &Path), wraps: &[Wrap], access: &Access) -> Result<Secret> {
     let fingerprint = key.public().fingerprint()?;
-    let Some(wrap) = manifest.security.authorized_players.iter().find(|wrap| wrap.player_id == fingerprint) else {
+    let Some(wrap) = wraps.iter().find(|wrap| wrap.player_id == fingerprint) else {
         return Err(Error::NotAPlayer { folder: identity.to_owned(), fingerprint });
     };
     if access.require_pq_encryption && !wrap.is_post_quantum() {

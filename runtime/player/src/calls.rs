@@ -8,7 +8,8 @@ use serde_json::Value;
 use testlab_contract::{CheckMode, Failure, code};
 use testlab_events::{self as events, Activity, fields};
 use testlab_language as language;
-use testlab_network::{Caller, Exchange, Headers, Reply, Request, decode_sent_body};
+use testlab_network::{Caller, Exchange, Headers, Reply, Request, Sender, decode_sent_body};
+use testlab_recording::Strand;
 
 use crate::frame::Frame;
 
@@ -106,12 +107,16 @@ impl Frame {
         component: &Arc<events::Component>,
         caller: Caller<'_>,
         request: Request,
+        strand: &Strand,
         count: &(dyn Fn() -> Result<(), Failure> + Sync),
     ) -> Result<(u32, Reply), Failure> {
         let by_host = matches!(caller, Caller::Host);
         let record = |exchange| self.record_exchange(component, by_host, exchange);
         let _under_way = self.lane.begin_request();
-        let reply = self.context().network.send_counted(caller, request.clone(), &self.cookies, &record, count).await?;
+        let sender = Sender { cookies: &self.cookies, record: &record, count, strand };
+        let reply = self.context().network.send_for(caller, request.clone(), sender).await;
+        strand.step_on().await;
+        let reply = reply?;
         let mut calls = self.calls.lock();
         if let Some(last) = calls.kept.back_mut().and_then(Arc::get_mut) {
             last.written = Some(request);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use testlab_compiler::plan::{self, Action, VariableSource};
-use testlab_contract::{CheckMode, Failure};
+use testlab_contract::{CheckMode, Failure, code};
 use testlab_events::{CallRef, Check, JudgedReply};
 use testlab_language::{
     CheckError, Declared, Judgement, OutputFields, Readings, Scope, Subject, Trial, holds_only_text, may_take_long,
@@ -119,10 +119,9 @@ async fn fetch(frame: &Frame, action: &Action, uri: &str) -> Result<Value, Failu
     let unresolved =
         |cause: String| Failure::authoring(format!("the schema's `$ref` to {uri} does not resolve: {cause}"));
     let component = &frame.context().participants[&action.extension.index].about;
-    let (_, reply) = frame
-        .send(component, Caller::Host, Request::get(uri), &|| Ok(()))
-        .await
-        .map_err(|failure| if failure.is_denial() { failure } else { unresolved(failure.message) })?;
+    let sent = frame.send(component, Caller::Host, Request::get(uri), &frame.scope.strand.shared(), &|| Ok(())).await;
+    let stands = |failure: &Failure| failure.is_denial() || failure.code == code::NOT_RECORDED;
+    let (_, reply) = sent.map_err(|failure| if stands(&failure) { failure } else { unresolved(failure.message) })?;
     // Schemas are served under many content types.
     match (reply.status, decode_body(Some("application/json"), &reply.body)) {
         (200..300, schema @ (Value::Object(_) | Value::Bool(_))) => Ok(schema),

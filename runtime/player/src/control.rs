@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use testlab_contract::Failure;
 use testlab_events::{Control, Event, Recorder, RunEnd};
+pub(crate) use testlab_recording::Stop;
 use tokio::sync::watch;
 
 /// Steers a run from any thread, also before it starts. Clones steer the same run.
@@ -18,15 +19,9 @@ pub struct Controller {
 #[derive(Clone, Default)]
 struct State {
     paused: bool,
+    /// A pause is in the run's record.
+    has_reported_a_pause: bool,
     stop: Option<Stop>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Stop {
-    Cancelled,
-    OutOfTime(Failure),
-    /// The run's record can no longer be kept.
-    Unrecorded(String),
 }
 
 impl Controller {
@@ -53,7 +48,7 @@ impl Controller {
 
     pub(crate) fn stop(&self, stop: Stop) -> bool {
         self.change(Control::Cancelling, |state| {
-            *state = State { paused: false, stop: Some(stop) };
+            (state.paused, state.stop) = (false, Some(stop));
             Some(())
         })
     }
@@ -66,6 +61,7 @@ impl Controller {
         }
         let is_fault = matches!(state.stop, Some(Stop::OutOfTime(_) | Stop::Unrecorded(_)));
         if let Some(recorder) = recorder.as_ref().filter(|_| !is_fault) {
+            state.has_reported_a_pause |= control == Control::Paused;
             recorder.emit(Event::Control(control));
         }
         self.state.send_replace(state);
@@ -86,6 +82,10 @@ impl Controller {
         self.state.borrow().paused
     }
 
+    pub(crate) fn has_reported_a_pause(&self) -> bool {
+        self.state.borrow().has_reported_a_pause
+    }
+
     pub(crate) fn reason_to_stop(&self) -> Option<Stop> {
         self.state.borrow().stop.clone()
     }
@@ -95,27 +95,34 @@ impl Controller {
         let _ = self.state.subscribe().wait_for(|state| state.paused == paused).await;
     }
 
+    /// Does `work` until the run is stopped.
+    pub(crate) async fn unless_stopped(&self, work: impl Future) {
+        tokio::select! {
+            biased;
+            _ = self.stopped() => {}
+            _ = work => {}
+        }
+    }
+
     pub(crate) async fn stopped(&self) -> Stop {
         let _ = self.state.subscribe().wait_for(|state| state.stop.is_some()).await;
         self.reason_to_stop().unwrap_or(Stop::Cancelled)
     }
 }
 
-impl Stop {
-    /// The failure of a step that this stop interrupts.
-    pub fn failure(&self) -> Failure {
-        match self {
-            Stop::Cancelled => cancelled("the run was cancelled during this step"),
-            Stop::OutOfTime(failure) => failure.clone(),
-            Stop::Unrecorded(reason) => Failure::infrastructure(reason),
-        }
+/// The failure of a step that `stop` interrupts.
+pub(crate) fn interruption(stop: Stop) -> Failure {
+    match stop {
+        Stop::Cancelled => cancelled("the run was cancelled during this step"),
+        Stop::OutOfTime(failure) => failure,
+        Stop::Unrecorded(reason) => Failure::infrastructure(reason),
     }
+}
 
-    pub fn run_end(&self) -> RunEnd {
-        match self {
-            Stop::Cancelled => RunEnd::Cancelled,
-            _ => RunEnd::Aborted(self.failure().message),
-        }
+pub(crate) fn run_end(stop: Stop) -> RunEnd {
+    match stop {
+        Stop::Cancelled => RunEnd::Cancelled,
+        fault => RunEnd::Aborted(interruption(fault).message),
     }
 }
 

@@ -9,6 +9,7 @@ use testlab_contract::{CheckMode, Failure, Need, Origin, Phase};
 use testlab_events::{Activity, Event, Location, Round, StepRef};
 use testlab_language::{Allowance, Overlay, Store};
 use testlab_network::Cookies;
+use testlab_recording::Strand;
 
 use crate::blame::{End, History};
 use crate::calls::Calls;
@@ -40,6 +41,7 @@ pub(crate) struct Scope {
     pub overlay: Overlay,
     /// The step is answering one call to a mock, and `store` is a private copy.
     pub answering: bool,
+    pub strand: Strand,
     history: Arc<Mutex<History>>,
 }
 
@@ -53,14 +55,17 @@ struct Place {
 }
 
 impl Scope {
-    pub fn of_test(lane: &Lane) -> Self {
-        Self { store: Arc::clone(&lane.store), overlay: Overlay::default(), answering: false, history: Arc::default() }
+    pub fn of_test(lane: &Lane, strand: Strand) -> Self {
+        let (overlay, history) = Default::default();
+        Self { store: Arc::clone(&lane.store), overlay, answering: false, strand, history }
     }
 }
 
 impl Frame {
     pub fn top_level(lane: &Arc<Lane>, test: &Selected, phase: Phase, index: usize, scope: Scope) -> Arc<Self> {
         let about = Arc::new(describe_top_level(&lane.context.program.plan, test, phase, index));
+        let step = &lane.context.program.plan.tests[test.position].phase(phase)[index];
+        let scope = Scope { strand: scope.strand.at(|_| strand_name(phase.as_str(), step)), ..scope };
         Self::new(lane, about, scope, 0, Place { test: test.position, top_level: index, nested: Vec::new() })
     }
 
@@ -74,18 +79,19 @@ impl Frame {
         Some(Self::new(
             &self.lane,
             Arc::new(describe(self.test(), step, about)),
-            Scope { overlay, ..self.scope.clone() },
+            Scope { overlay, strand: self.scope.strand.at(|outer| strand_name(outer, step)), ..self.scope.clone() },
             depth,
             place,
         ))
     }
 
     /// The frame in which this step answers one call to its mock.
-    pub fn answering(&self, request: Value) -> Arc<Self> {
+    pub fn answering(&self, request: Value, strand: Strand) -> Arc<Self> {
         let scope = Scope {
             store: Arc::new(Mutex::new(self.lane.store.lock().clone())),
             overlay: self.scope.overlay.with_request(request),
             answering: true,
+            strand,
             history: Arc::default(),
         };
         Self::new(&self.lane, Arc::clone(&self.about), scope, self.depth, self.place.clone())
@@ -176,6 +182,14 @@ pub(crate) fn describe_top_level(plan: &Plan, selected: &Selected, phase: Phase,
     let test = &plan.tests[selected.position];
     let step = &test.phase(phase)[index];
     describe(test, step, StepRef::new(&selected.info, phase, index, step.id.as_deref(), &step.uses))
+}
+
+/// What a recording calls a step. One without an id is known by what it does, and not by its place in its list.
+fn strand_name(outer: &str, step: &Step) -> String {
+    match &step.id {
+        Some(id) => format!("{outer}/{id}"),
+        None => format!("{outer}/{}#{:08x}", step.uses, crc32fast::hash(step.with.to_string().as_bytes())),
+    }
 }
 
 fn describe(test: &Test, step: &Step, place: StepRef) -> StepRef {

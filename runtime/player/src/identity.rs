@@ -14,6 +14,7 @@ use crate::{RunOptions, overrides};
 pub(crate) fn of(plan: &Plan, options: &RunOptions, bindings: Option<&Bindings>, masker: &Masker) -> Identity {
     let mut identity = Identity::default();
     (identity.tck, identity.checks) = (plan.provenance.clone(), plan.checks);
+    identity.replay = options.world.replay().is_some();
     env!("CARGO_PKG_VERSION").clone_into(&mut identity.player_version);
     identity.inputs =
         options.inputs.keys().map(|name| (masker.operator_text(name).into_owned(), MASK.into())).collect();

@@ -20,8 +20,14 @@ const TEMPLATE: Declared = Declared { template: true, boolean: false };
 impl RunOptions {
     /// The inputs that `plan` declares secret or uses as credentials, even those too short to be masked by value.
     pub fn secret_inputs(&self, plan: &Plan) -> HashSet<String> {
-        let SecretUses { declared, named, enclosed } = SecretUses::find(plan, &self.inputs);
-        declared.into_iter().chain(named).chain(enclosed).map(str::to_owned).collect()
+        let SecretUses { declared, named, enclosed, stated } = SecretUses::find(plan, &self.inputs);
+        [declared, named, enclosed, stated].into_iter().flatten().map(str::to_owned).collect()
+    }
+
+    /// The same, without those that only fill in a statement, which opens no door.
+    pub fn credential_inputs(&self, plan: &Plan) -> HashSet<String> {
+        let SecretUses { declared, named, enclosed, .. } = SecretUses::find(plan, &self.inputs);
+        [declared, named, enclosed].into_iter().flatten().map(str::to_owned).collect()
     }
 }
 

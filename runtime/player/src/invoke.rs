@@ -56,18 +56,20 @@ pub(crate) fn run_layer(
 
 async fn run_wrapper(host: &Arc<StepHost>, parameters: &Value) -> Result<ActionResult, Failure> {
     let step = &host.bound.action.contract().id;
-    host.component().around(host.invocation(), step, &host.scrubbed(parameters)).await?;
+    let parameters = host.scrubbed(parameters);
+    host.invoke(|invocation| host.component().around(invocation, step, &parameters)).await?;
     host.take_last_proceed().unwrap_or_else(|| Err(fault(host, "returned without running the step that it wraps")))
 }
 
 async fn run_step(host: &Arc<StepHost>) -> Result<ActionResult, Failure> {
     let (frame, contract) = (&host.frame, host.bound.action.contract());
     if contract.pausable {
-        frame.lane.note_offering(host.participant.extension.entry.index, host.for_pausing());
+        frame.lane.hold.offering.lock().insert(host.participant.extension.entry.index, Arc::clone(host));
     }
     let earlier_calls = frame.calls.lock().count();
     let parameters = host.scrubbed(&host.bound.parameters.step);
-    let Outcome { output, call, status } = host.component().run(host.invocation(), &contract.id, &parameters).await?;
+    let Outcome { output, call, status } =
+        host.invoke(|invocation| host.component().run(invocation, &contract.id, &parameters)).await?;
 
     let call = {
         // A step may name only a call of this invocation, not one made by a wrapper or an earlier attempt.

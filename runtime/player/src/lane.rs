@@ -2,30 +2,30 @@
 //!
 //! A run has one lane, and one more for each test that runs beside others.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use testlab_contract::{Failure, code};
-use testlab_events::{Changes, Control, Event};
 use testlab_language::Store;
 use testlab_mocks::RunMocks;
-use tokio::sync::watch;
+use testlab_recording::{Answerer, Strand};
 
-use crate::host::StepHost;
+use crate::hold::Hold;
+use crate::host::Responder;
 use crate::run::Context;
 
 pub(crate) struct Lane {
     pub context: Arc<Context>,
     pub store: Arc<Mutex<Store>>,
     pub mocks: Option<RunMocks>,
-    /// Each component's state. Like `offering`, it is keyed by the component's position in the catalog.
+    /// Each component's state, by its position in the catalog.
     states: Mutex<HashMap<usize, State>>,
-    /// The latest invocation of each component that has something to withdraw in a pause.
-    offering: Mutex<BTreeMap<usize, Arc<StepHost>>>,
-    held: watch::Sender<bool>,
+    pub hold: Hold,
+    /// In a replay, what computes the replies of each mock, by its route.
+    pub responders: Mutex<HashMap<String, Arc<Responder>>>,
+    strand: Mutex<Strand>,
     requests_under_way: AtomicUsize,
 }
 
@@ -51,8 +51,9 @@ impl Lane {
             store: Arc::new(Mutex::new(store)),
             mocks,
             states: Mutex::default(),
-            offering: Mutex::default(),
-            held: watch::Sender::default(),
+            hold: Hold::default(),
+            responders: Mutex::default(),
+            strand: Mutex::default(),
             requests_under_way: AtomicUsize::new(0),
         })
     }
@@ -67,7 +68,8 @@ impl Lane {
 
     /// Drops the invocations that hold an `Arc` of the lane, so that the lane can be freed.
     pub fn close(&self) {
-        self.offering.lock().clear();
+        self.hold.offering.lock().clear();
+        self.responders.lock().clear();
         if let Some(mocks) = &self.mocks {
             mocks.close();
         }
@@ -105,65 +107,25 @@ impl Lane {
         self.requests_under_way.load(Ordering::Relaxed) > 0
     }
 
-    pub fn note_offering(&self, component: usize, host: Arc<StepHost>) {
-        self.offering.lock().insert(component, host);
+    /// Starts the strand of a test. Calls to the lane's mocks belong to it from now on, whichever test registered them.
+    pub fn begin_strand(self: &Arc<Self>, name: &str) -> Strand {
+        let lane = Arc::downgrade(self);
+        let answerer: Answerer = Arc::new(move |strand, route, call| {
+            let lane = lane.upgrade();
+            Box::pin(async move {
+                let responder = lane.as_ref().and_then(|lane| lane.responders.lock().get(&route).cloned());
+                if let Some((lane, responder)) = lane.zip(responder) {
+                    // The recording has what the caller made of the reply.
+                    lane.context.controller().unless_stopped(responder.answer(strand, call)).await;
+                }
+            })
+        });
+        let strand = self.context.options.world.strand(name, Some(answerer));
+        self.strand.lock().clone_from(&strand);
+        strand
     }
 
-    /// Returns once the run is not paused and all that a pause withdrew is back.
-    pub async fn hold_while_paused(self: &Arc<Self>) {
-        while self.context.controller().is_paused() || *self.held.borrow() {
-            if !self.held.send_replace(true) {
-                // A task of its own, so that what it withdraws is restored even if the waiting step is dropped.
-                tokio::spawn(Arc::clone(self).hold());
-            }
-            self.until_held_is(false).await;
-        }
-    }
-
-    async fn hold(self: Arc<Self>) {
-        let offering: Vec<Arc<StepHost>> = self.offering.lock().values().cloned().collect();
-        let (mut withdrawn, mut restored) = (Changes::default(), Changes::default());
-        self.mocks.iter().for_each(|mocks| mocks.set_held(true));
-        for host in &offering {
-            let changes = host.component().pause(host.invocation()).await;
-            add_changes(&mut withdrawn, host, changes);
-        }
-        self.context.recorder.emit(Event::Control(Control::Held(withdrawn)));
-
-        self.context.controller().until_paused_is(false).await;
-        for host in &offering {
-            let changes = host.component().resume(host.invocation()).await;
-            add_changes(&mut restored, host, changes);
-        }
-        self.mocks.iter().for_each(|mocks| mocks.set_held(false));
-        self.context.recorder.emit(Event::Control(Control::Restored(restored)));
-        self.held.send_replace(false);
-    }
-
-    pub async fn until_held_is(&self, held: bool) {
-        // The sender lives in `self`, so the wait cannot fail.
-        let _ = self.held.subscribe().wait_for(|now| *now == held).await;
-    }
-
-    /// Sleeps on a clock that stops while the lane is held.
-    pub async fn sleep(&self, mut left: Duration) {
-        loop {
-            self.until_held_is(false).await;
-            let started = Instant::now();
-            tokio::select! {
-                () = tokio::time::sleep(left) => return,
-                () = self.until_held_is(true) => left = left.saturating_sub(started.elapsed()),
-            }
-        }
-    }
-}
-
-fn add_changes(all: &mut Changes, host: &StepHost, changes: Result<testlab_sandbox::Changes, Failure>) {
-    match changes {
-        Ok(changes) => {
-            all.done.extend(changes.done);
-            all.failed.extend(changes.failed);
-        }
-        Err(failure) => _ = all.failed.insert(host.participant.about.name.clone(), failure.message),
+    pub fn strand(&self) -> Strand {
+        self.strand.lock().clone()
     }
 }

@@ -11,6 +11,7 @@ mod expansions;
 mod extensions;
 mod frame;
 mod gathered;
+mod hold;
 mod host;
 mod identity;
 mod inputs;

@@ -39,6 +39,7 @@ pub(crate) async fn check_and_publish(
     }
     let checks =
         checks::evaluate(frame, &bound.action, &readings, result.call.as_ref().map(|call| call.number)).await?;
+    frame.scope.strand.step_on().await;
     if !result.output.is_null() {
         publish_returns(frame, &readings, built_in)?;
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use testlab_contract::{Failure, Phase};
 use testlab_events::{Event, Remark, StepOutcome, StepRef, TestEnd, Verdict};
 
+use crate::control::{Stop, interruption};
 use crate::coverage::Naming;
 use crate::frame::{Frame, Scope, describe_top_level};
 use crate::lane::Lane;
@@ -19,21 +20,23 @@ const GRACE: Duration = Duration::from_secs(3);
 /// Plays one test, and says whether it ran and passed.
 pub(crate) async fn play(lane: Arc<Lane>, test: Selected) -> bool {
     let context = &lane.context;
-    if test.info.skipped || context.is_stopping() {
+    let strand = lane.begin_strand(&test.unique_name(&context.program.plan));
+    let playing = Playing { lane: &lane, test: &test, scope: Scope::of_test(&lane, strand) };
+    if test.info.skipped || playing.reason_to_stop().is_some() {
+        playing.scope.strand.finish().await;
         skip(context, &test);
         return false;
     }
     context.recorder.emit(Event::TestStarted(Arc::clone(&test.info)));
-    let scope = Scope::of_test(&lane);
-    let playing = Playing { lane: &lane, test: &test, scope };
     let passed = if playing.until_failure(Phase::Setup).await {
         playing.until_failure(Phase::Execution).await
     } else {
         playing.leave_out(Phase::Execution, 0);
         false
     };
-    let end = if !passed && context.is_stopping() { TestEnd::Cancelled } else { TestEnd::Ran };
+    let end = if !passed && playing.reason_to_stop().is_some() { TestEnd::Cancelled } else { TestEnd::Ran };
     playing.tear_down().await;
+    playing.scope.strand.finish().await;
     lane.store.lock().forget_step_returns();
     context.tally.settle(test.position);
     context.recorder.emit(Event::TestFinished { test: Arc::clone(&test.info), end });
@@ -61,6 +64,10 @@ struct Playing<'a> {
 }
 
 impl Playing<'_> {
+    fn reason_to_stop(&self) -> Option<Stop> {
+        self.scope.strand.stop(self.lane.context.reason_to_stop())
+    }
+
     fn frames(&self, phase: Phase) -> impl Iterator<Item = Arc<Frame>> {
         let count = self.lane.context.program.plan.tests[self.test.position].phase(phase).len();
         (0..count).map(move |index| Frame::top_level(self.lane, self.test, phase, index, self.scope.clone()))
@@ -70,9 +77,9 @@ impl Playing<'_> {
     async fn until_failure(&self, phase: Phase) -> bool {
         for frame in self.frames(phase) {
             self.lane.context.until_records_fit(self.test.info.index).await;
-            self.lane.hold_while_paused().await;
-            if self.lane.context.is_stopping() {
-                frame.note_stop(self.lane.context.controller().stopped().await.failure().origin);
+            self.lane.hold_while_paused(&frame.scope.strand).await;
+            if let Some(stop) = self.reason_to_stop() {
+                frame.note_stop(interruption(stop).origin);
                 self.leave_out(phase, frame.about.index);
                 return false;
             }
@@ -89,8 +96,8 @@ impl Playing<'_> {
         true
     }
 
-    async fn run_step(&self, frame: &Arc<Frame>, interruption: impl Future<Output = Failure> + Send) -> StepOutcome {
-        let (context, ended) = (&self.lane.context, step::run(frame, interruption).await);
+    async fn run_step(&self, frame: &Arc<Frame>, stop: impl Future<Output = Failure> + Send) -> StepOutcome {
+        let (context, ended) = (&self.lane.context, step::run(frame, stop).await);
         context.tally.count(&context.program.plan, &ended.outcome.checks);
         context.tally.add_gaps(ended.gaps);
         ended.outcome
@@ -111,7 +118,7 @@ impl Playing<'_> {
         if self.lane.has_request_under_way() {
             tokio::time::sleep(GRACE).await;
         }
-        stop.failure()
+        interruption(stop)
     }
 
     /// Runs every teardown step. Once the run is stopping, the remaining steps share one `default_timeout_s`.
@@ -120,8 +127,11 @@ impl Playing<'_> {
         self.lane.until_held_is(false).await;
         let overdue = futures::FutureExt::shared(async {
             let stop = context.controller().stopped().await;
-            tokio::time::sleep(context.default_timeout()).await;
-            stop.failure()
+            // A replay has nothing to clean up, and its timeout is a stranger's.
+            if !self.scope.strand.is_replaying() {
+                tokio::time::sleep(context.default_timeout()).await;
+            }
+            interruption(stop)
         });
         for frame in self.frames(Phase::Teardown) {
             self.run_step(&frame, overdue.clone()).await;

@@ -32,6 +32,7 @@ pub(crate) struct Mocks {
     pub run: RunMocks,
     /// The listener that this run started for itself.
     pub server: Option<Server>,
+    pub port: u16,
     local_url: String,
 }
 
@@ -128,19 +129,23 @@ impl Preparation<'_> {
 
     fn open_mocks(&self, declared_port: Option<u16>) -> Result<Mocks, Refusal> {
         let settings = &self.platform.settings;
+        let port = declared_port.filter(|_| !settings.server_port.explicit).unwrap_or(settings.server_port.value);
+        let replay = self.options.world.replay();
+        let (recorded_port, recorded_key) = replay.and_then(|replay| replay.mocks.clone()).unzip();
         let (hub, port, server) = match &self.options.mocks {
+            _ if replay.is_some() => (MockHub::new(0), recorded_port.unwrap_or(port), None),
             Some(SharedMocks { hub, port }) => (hub.clone(), *port, None),
             None => {
-                let port = declared_port.filter(|_| !settings.server_port.explicit);
                 let hub = MockHub::new(settings.limits.reply_bytes);
-                let server = hub.listen(settings.mock_bind_address(), port.unwrap_or(settings.server_port.value))?;
+                let server = hub.listen(settings.mock_bind_address(), port)?;
                 (hub, server.port(), Some(server))
             }
         };
         let local_origin = format!("http://localhost:{port}");
-        let run = hub.open_run(&self.options.run_id, settings.mock_public_url.as_ref().unwrap_or(&local_origin))?;
+        let (id, origin) = (&self.options.run_id, settings.mock_public_url.as_ref().unwrap_or(&local_origin));
+        let run = recorded_key.map_or_else(|| hub.open_run(id, origin), |key| hub.reopen_run(id, origin, key))?;
         self.masker.add(run.key(), Source::Revealable);
-        Ok(Mocks { run, server, local_url: format!("{local_origin}/runs/{}", self.options.run_id) })
+        Ok(Mocks { run, server, port, local_url: format!("{local_origin}/runs/{id}") })
     }
 
     fn consent(&self, participants: &Participants) -> (Vec<String>, Option<Refusal>) {

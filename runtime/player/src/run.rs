@@ -7,16 +7,17 @@ use std::time::Duration;
 use futures::{StreamExt, future, stream};
 use testlab_contract::{Failure, code};
 use testlab_events::{
-    CaveatKind, CheckpointEntry, Event, Identity, Listener, Recorder, Remark, RunEnd, RunInfo, RunResult,
+    CaveatKind, CheckpointEntry, Control, Event, Identity, Listener, Recorder, Remark, RunEnd, RunInfo, RunResult,
 };
 use testlab_language::Checker;
 use testlab_mask::Masker;
 use testlab_mocks::MockHub;
 use testlab_network::{Network, Transport};
+use testlab_recording::{Strand, World};
 use testlab_settings::{Inputs, Settings};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::control::Stop;
+use crate::control::{Stop, run_end};
 use crate::coverage::Tally;
 use crate::expansions::Expansions;
 use crate::extensions::Participants;
@@ -54,6 +55,9 @@ pub struct RunOptions {
     pub controller: Controller,
     /// A mock server that is already listening. Without one, a run that has mocks starts its own.
     pub mocks: Option<SharedMocks>,
+    /// The library sets it, for evidence and for replays.
+    #[doc(hidden)]
+    pub world: World,
 }
 
 #[derive(Clone)]
@@ -73,6 +77,7 @@ impl Default for RunOptions {
             operator: Arc::new(NoOperator),
             controller: Controller::default(),
             mocks: None,
+            world: World::Live,
         }
     }
 }
@@ -133,6 +138,13 @@ impl Run {
     /// Knows the run's secrets, for any text that the caller shows or keeps.
     pub fn masker(&self) -> &Arc<Masker> {
         &self.masker
+    }
+
+    /// The port and the key of the run's mocks, if it has any.
+    #[doc(hidden)]
+    pub fn mock_access(&self) -> Option<(u16, &str)> {
+        let mocks = self.prepared.as_ref().ok()?.mocks.as_ref()?;
+        Some((mocks.port, mocks.run.key()))
     }
 
     /// Empty for a run that will be refused for its inputs or bindings.
@@ -204,8 +216,12 @@ impl Run {
         let limits = self.platform.settings.limits;
         recorder.remark(Remark::Identity(Arc::new(identity.clone())));
         controller.start_reporting(&recorder, Event::RunStarted(self.info()));
-        let end = self.play_tests(recorder.clone(), Arc::clone(&tally)).await;
+        let strand = options.world.strand("", None);
+        let end = self.play_tests(recorder.clone(), Arc::clone(&tally), &strand).await;
         controller.stop_reporting();
+        if strand.was_paused(controller.has_reported_a_pause()) && strand.is_replaying() {
+            recorder.emit(Event::Control(Control::Paused));
+        }
         if end.is_ok() {
             identity.inputs = identity::inputs(&program.plan, &options, &limits, &masker);
             recorder.remark(Remark::Identity(Arc::new(identity)));
@@ -215,7 +231,7 @@ impl Run {
         recorder.result().expect("a started run has a result once it has finished")
     }
 
-    async fn play_tests(self, recorder: Recorder, tally: Arc<Tally>) -> Result<RunEnd, Refusal> {
+    async fn play_tests(self, recorder: Recorder, tally: Arc<Tally>, strand: &Strand) -> Result<RunEnd, Refusal> {
         let Prepared { store, services, network, participants, mocks, ungranted, .. } = self.prepared?;
         ungranted.map_or(Ok(()), Err)?;
         let (mocks, server) = mocks.map_or((None, None), |mocks| (Some(mocks.run), mocks.server));
@@ -236,11 +252,12 @@ impl Run {
         context.load_components().await;
         let lane = Lane::new(&context, store, mocks);
         play_in_order(&lane, self.tests).await;
+        lane.strand().finish().await;
         lane.close();
         if let Some(server) = server {
             server.shutdown().await;
         }
-        Ok(context.controller().reason_to_stop().map_or(RunEnd::Ran, |stop| stop.run_end()))
+        Ok(strand.stop(context.reason_to_stop()).map_or(RunEnd::Ran, run_end))
     }
 }
 
@@ -253,17 +270,17 @@ impl Context {
         seconds(self.settings.default_timeout_s)
     }
 
-    /// Whether no further setup or execution step may start.
-    pub fn is_stopping(&self) -> bool {
+    /// Why no further setup or execution step may start. Whatever a verdict depends on asks through its strand.
+    pub fn reason_to_stop(&self) -> Option<Stop> {
         if let Some(reason) = self.recorder.failure() {
             self.controller().stop(Stop::Unrecorded(reason));
         }
-        self.controller().reason_to_stop().is_some()
+        self.controller().reason_to_stop()
     }
 
     /// Holds a test that runs ahead of its turn between two steps, while too many records wait in memory.
     pub async fn until_records_fit(&self, test: usize) {
-        while self.recorder.held_bytes(test) > HELD_RECORD_BYTES && !self.is_stopping() {
+        while self.recorder.held_bytes(test) > HELD_RECORD_BYTES && self.reason_to_stop().is_none() {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
     }
@@ -282,10 +299,7 @@ impl Context {
     /// here: a component that does not load fails the steps that use it.
     async fn load_components(&self) {
         let loads = self.participants.values().map(|participant| participant.extension.component.load());
-        tokio::select! {
-            _ = future::join_all(loads) => {}
-            _ = self.controller().stopped() => {}
-        }
+        self.controller().unless_stopped(future::join_all(loads)).await;
     }
 }
 
@@ -302,6 +316,7 @@ async fn play_in_order(lane: &Arc<Lane>, mut tests: Vec<Selected>) {
         }
         return;
     }
+    lane.begin_strand("side by side");
     let in_own_lane = |test: Selected| {
         let own = lane.fork(test.info.index);
         AbortOnDropHandle::new(tokio::spawn(async move {
@@ -309,7 +324,9 @@ async fn play_in_order(lane: &Arc<Lane>, mut tests: Vec<Selected>) {
             own.close();
         }))
     };
-    let mut ends = stream::iter(tests).map(in_own_lane).buffer_unordered(context.options.jobs.get());
+    // A replay waits for nothing, and one test at a time keeps it the same each time.
+    let at_once = if context.options.world.replay().is_some() { 1 } else { context.options.jobs.get() };
+    let mut ends = stream::iter(tests).map(in_own_lane).buffer_unordered(at_once);
     while let Some(end) = ends.next().await {
         if let Err(error) = end {
             context.controller().stop(Stop::Unrecorded(format!("a test ended with no verdict: {error}")));

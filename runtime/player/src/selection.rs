@@ -15,6 +15,16 @@ pub(crate) struct Selected {
     pub info: Arc<TestInfo>,
 }
 
+impl Selected {
+    /// Its id, with a number if an earlier test of the plan has the same.
+    pub fn unique_name(&self, plan: &Plan) -> String {
+        match plan.tests[..self.position].iter().filter(|earlier| earlier.id == self.info.id).count() {
+            0 => self.info.id.clone(),
+            earlier => format!("{} ({})", self.info.id, earlier + 1),
+        }
+    }
+}
+
 /// `skipped` holds file names. `only`, unless it is empty, holds the file names or ids of the tests to keep; the
 /// preconditions always stay.
 pub(crate) fn select(plan: &Plan, skipped: &[String], only: &[String]) -> Result<Vec<Selected>, Refusal> {

@@ -48,18 +48,28 @@ pub(crate) fn run<'a>(
     interruption: impl Future<Output = Failure> + Send + 'a,
 ) -> BoxFuture<'a, Ended> {
     Box::pin(async move {
+        let strand = &frame.scope.strand;
+        // A replay waits for nothing, and must still let signals and its deadline through.
+        tokio::task::coop::consume_budget().await;
+        strand.step_on().await;
         let turned_away = frame.context().masker.turned_away();
         let parameters = Parameters::resolve(frame);
         let inputs = Parameters::recorded(frame.step(), parameters.as_ref().ok());
         let recorder = &frame.context().recorder;
         recorder.emit(Event::StepStarted { step: Arc::clone(&frame.about), inputs });
         let mut ending = Ending { frame: Arc::clone(frame), outcome: None };
+        let execution = strand.begin();
+        let cut = |failure| {
+            execution.was_cut(&failure);
+            Err(failure)
+        };
         let result = tokio::select! {
             biased;
-            result = perform(frame, parameters) => result,
-            failure = deadline(frame) => Err(failure),
-            failure = interruption => Err(failure),
+            result = execution.of(perform(frame, parameters)) => result,
+            failure = strand.countdown(deadline(frame)) => cut(failure),
+            failure = interruption => cut(failure),
         };
+        strand.step_on().await;
 
         let has_masked_all = frame.context().masker.turned_away() == turned_away;
         let ended = conclude(frame, if has_masked_all { result } else { Err(too_many_secrets()) });
@@ -162,6 +172,7 @@ async fn perform(
     let bind = move || Ok(Arc::new(BoundStep { parameters: parameters?.bind(&binding, &action)?, action }));
     let bound = off_runtime_if(!is_built_in, bind).await?;
     let result = run_layer(Arc::clone(frame), Arc::clone(&bound), 0).await?;
+    frame.scope.strand.step_on().await;
     let checks = output::check_and_publish(frame, &bound, &result).await?;
     Ok((result, checks))
 }

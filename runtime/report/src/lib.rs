@@ -16,4 +16,4 @@ pub use document::{Format, ReadError, RenderError, RunReport};
 pub use files::write_private;
 pub use terminal::{Prompt, Terminal};
 pub use text::escape;
-pub use trace::Trace;
+pub use trace::{Difference, Rehearsal, Trace, compare, mask_again};

@@ -51,8 +51,6 @@ impl Component {
             self.out_of_memory()
         } else if matches!(error.downcast_ref(), Some(ResourceTableError::Full)) || cause.contains("handle limit") {
             self.blame(code::LIMIT_EXCEEDED, "holds too many WASI resources at once; this limit is fixed")
-        } else if cause.starts_with("requested len") {
-            self.blame(code::LIMIT_EXCEEDED, "asked for too many random bytes at once; this limit is fixed")
         } else {
             self.fault(format_args!("stopped: {cause}"))
         }

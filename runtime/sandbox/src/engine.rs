@@ -17,6 +17,9 @@ pub(crate) fn new() -> wasmtime::Result<Engine> {
         .max_wasm_stack(GUEST_STACK_BYTES)
         .async_stack_size(FIBER_STACK_BYTES)
         .wasm_memory64(false)
+        // A replay must compute the same on any processor.
+        .cranelift_nan_canonicalization(true)
+        .relaxed_simd_deterministic(true)
         // Failures show no backtrace, and these tables are a large part of the code to load.
         .wasm_backtrace_max_frames(None)
         .generate_address_map(false)

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use testlab_contract::Failure;
 use wasmtime_wasi::{WasiCtxView, WasiView};
 
+use crate::ambient::Ambient;
 use crate::blame::{clip, is_reserved, same_kind};
 use crate::component::Component;
 use crate::host::Host;
@@ -39,6 +40,7 @@ struct Spent {
     requests: u64,
     proceeds: u64,
     refusals: u32,
+    all_its_time: bool,
 }
 
 impl Gatekeeper {
@@ -88,6 +90,11 @@ impl Gatekeeper {
         answer
     }
 
+    /// Its calls count as the guest's computing time, so that a loop over the clock ends like any other.
+    pub fn ambient(&self) -> &dyn Ambient {
+        self.host.ambient()
+    }
+
     /// Notes a failure that the guest is about to see. After too many refusals it returns an error, which ends the
     /// guest.
     pub fn note(&mut self, failure: &Failure) -> Result<(), Failure> {
@@ -131,13 +138,17 @@ impl Gatekeeper {
         Ok(())
     }
 
-    pub fn check_computing_time(&self) -> Result<(), Failure> {
+    pub fn check_computing_time(&mut self) -> Result<(), Failure> {
         let limit = self.component.limits().guest_compute_s;
         if self.meter.spent() > seconds(limit) {
-            let complaint = format_args!("computed for more than {limit} s");
-            return Err(self.component.exceeded(complaint, "limits.guest_compute_s"));
+            return Err(self.out_of_time(&format!("computed for more than {limit} s"), "limits.guest_compute_s"));
         }
         Ok(())
+    }
+
+    pub fn out_of_time(&mut self, complaint: &str, setting: &str) -> Failure {
+        self.spent.all_its_time = true;
+        self.component.exceeded(complaint, setting)
     }
 
     /// What becomes of a failure that the guest returned.
@@ -147,10 +158,14 @@ impl Gatekeeper {
 
     /// The invocation's result, given how the guest ended.
     pub fn conclude<T>(&mut self, ending: wasmtime::Result<T>) -> Result<T, Failure> {
-        match self.first_refusal.take() {
+        let result = match self.first_refusal.take() {
             Some(refusal) => Err(refusal),
             None => ending.map_err(|error| self.component.explain(&error, self.panic.as_deref())),
+        };
+        if let (Err(failure), true) = (&result, self.spent.all_its_time) {
+            self.host.ran_out_of_time(failure);
         }
+        result
     }
 }
 

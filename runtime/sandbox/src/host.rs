@@ -4,6 +4,7 @@ use async_trait::async_trait;
 use serde_json::Value;
 use testlab_contract::{CheckMode, Failure};
 
+use crate::ambient::{Ambient, Machine};
 use crate::data::{
     Arrival, AssetKind, Context, Each, ExpectedCall, Finding, Level, LoggedCall, MockAddress, Question, Reply, Request,
     Route, StepResult,
@@ -18,6 +19,13 @@ use crate::data::{
 pub trait Host: Send + Sync {
     /// Reports a call that the sandbox refused because the invocation's rights do not cover it.
     fn denied(&self, _import: &'static str, _failure: &Failure) {}
+
+    /// Reports the result of an invocation that a limit on time has ended.
+    fn ran_out_of_time(&self, _failure: &Failure) {}
+
+    fn ambient(&self) -> &dyn Ambient {
+        &Machine
+    }
 
     fn context(&self) -> Result<Context, Failure> {
         unavailable("context")

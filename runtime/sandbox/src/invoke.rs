@@ -59,7 +59,8 @@ impl Component {
         let ending = match wall_time {
             None => call.await,
             Some(limit) => tokio::time::timeout(limit, call).await.unwrap_or_else(|_| {
-                Err(self.exceeded(format_args!("ran for more than {} s", limit.as_secs_f64()), time_setting).into())
+                let complaint = format!("ran for more than {} s", limit.as_secs_f64());
+                Err(store.data_mut().out_of_time(&complaint, time_setting).into())
             }),
         };
         store.data_mut().conclude(ending)
@@ -75,8 +76,8 @@ fn fresh_store(engine: &Engine, gatekeeper: Gatekeeper) -> Store<Gatekeeper> {
     store.set_hostcall_fuel(usize::try_from(memory_limit).unwrap_or(usize::MAX));
     store.set_max_component_handles(MAX_RESOURCES);
     store.set_epoch_deadline(1);
-    store.epoch_deadline_callback(|store| {
-        store.data().check_computing_time()?;
+    store.epoch_deadline_callback(|mut store| {
+        store.data_mut().check_computing_time()?;
         // Tokio's own yield lets timers and signals through before the guest goes on.
         Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now())))
     });

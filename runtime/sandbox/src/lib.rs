@@ -7,6 +7,7 @@
 //! - The first denial or exceeded limit is the invocation's result, whatever the guest does about it.
 //! - Native code comes only from this program's own compiler, directly or through a cache that nobody else can write.
 
+mod ambient;
 mod binary;
 mod blame;
 mod cache;
@@ -26,6 +27,7 @@ mod sandbox;
 mod v1;
 mod wasi;
 
+pub use ambient::{Ambient, Machine, Timer};
 pub use async_trait::async_trait;
 pub use binary::{digest, imports};
 pub use cache::default_cache_dir;

@@ -9,7 +9,7 @@ use crate::compile::CompileHelper;
 use crate::component::{Component, Source};
 use crate::gatekeeper::Gatekeeper;
 use crate::meter::Ticker;
-use crate::{engine, v1};
+use crate::{ambient, engine, v1};
 
 /// The settings of a [`Sandbox`].
 #[derive(Clone, Debug, Default)]
@@ -61,6 +61,7 @@ impl Runtime {
         let engine = engine::new()?;
         let mut linker = Linker::new(&engine);
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
+        ambient::link(&mut linker)?;
         v1::link(&mut linker)?;
         Ok(Self { linker, ticker: Ticker::start(engine)? })
     }

@@ -1,4 +1,4 @@
-//! WASI with nothing in it but clocks, random numbers, and output that goes to the log.
+//! WASI with nothing in it but output that goes to the log. Clocks and random numbers are in `ambient`.
 
 use std::sync::Arc;
 
@@ -16,7 +16,6 @@ use crate::data::Level;
 use crate::host::Host;
 
 pub(crate) const MAX_RESOURCES: usize = 10_000;
-const MAX_RANDOM_BYTES: u64 = 1 << 20;
 const MAX_LINES: usize = 1000;
 const MAX_LINE_BYTES: usize = 2048;
 const MAX_WRITE_BYTES: usize = 64 << 10;
@@ -38,7 +37,6 @@ impl Wasi {
             .allow_tcp(false)
             .allow_udp(false)
             .allow_ip_name_lookup(false)
-            .max_random_size(MAX_RANDOM_BYTES)
             .stdout(LogStream::new(host, Level::Info))
             .stderr(LogStream::new(host, Level::Warning))
             .build();

@@ -35,12 +35,8 @@ impl Spool {
         if reply.len() <= PIECE_BYTES {
             return whole(Bytes::copy_from_slice(reply));
         }
-        let length = reply.len();
         match self.file_of(reply) {
-            Ok(file) => {
-                let starts = stream::iter((0..length).step_by(PIECE_BYTES));
-                starts.then(move |start| piece(Arc::clone(&file), start, PIECE_BYTES.min(length - start))).boxed()
-            }
+            Ok(file) => pieces_of(file, reply.len()),
             // What a job has found must stay readable on a full disk.
             Err(_) => whole(Bytes::copy_from_slice(reply)),
         }
@@ -63,6 +59,11 @@ impl Spool {
 
 pub(crate) fn whole(reply: impl Into<Bytes>) -> Pieces {
     stream::iter([Ok(reply.into())]).boxed()
+}
+
+pub(crate) fn pieces_of(file: Arc<File>, length: usize) -> Pieces {
+    let starts = stream::iter((0..length).step_by(PIECE_BYTES));
+    starts.then(move |start| piece(Arc::clone(&file), start, PIECE_BYTES.min(length - start))).boxed()
 }
 
 async fn piece(file: Arc<File>, start: usize, length: usize) -> Result<Bytes, Error> {

@@ -1,4 +1,4 @@
-// A job's status, totals, controls and reports.
+// A job's status, totals, controls, reports and evidence.
 
 import { post, request } from "./api.js";
 import { el, setText } from "./dom.js";
@@ -72,6 +72,8 @@ function jobActions(run, path, attempt) {
       const save = () => download(`${path}/report?format=${format}`, `testlab-${run.job.job_id}.${suffix}`);
       return el("button", { onclick: () => attempt(save) }, label);
     }));
+  const saveEvidence = () => download(`${path}/evidence`, `testlab-${run.job.job_id}.evidence`);
+  const evidence = el("button", { title: "Download the file for testlab verify", onclick: () => attempt(saveEvidence) }, "Evidence");
   const again = el("a", { className: "button", href: `#/jobs/${run.job.job_id}/again` }, "Run again");
   const update = () => {
     setText(pause, run.status === "PAUSED" ? "Resume" : "Pause");
@@ -79,9 +81,10 @@ function jobActions(run, path, attempt) {
     cancel.hidden = !run.live;
     tearingDown.hidden = run.status !== "CANCELLED" || run.job.finished_at !== null;
     reports.hidden = !run.job.finished_at || !run.start;
+    evidence.hidden = reports.hidden;
     again.hidden = run.live || !run.job.package_id;
   };
-  return { element: el("div", "actions", pause, cancel, tearingDown, reports, again), update };
+  return { element: el("div", "actions", pause, cancel, tearingDown, reports, evidence, again), update };
 }
 
 /** A link cannot carry the token, so the file is fetched first. @param {string} path @param {string} name */

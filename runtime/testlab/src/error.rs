@@ -11,6 +11,8 @@ pub enum Error {
     Invalid(Vec<Diagnostic>),
     #[error(transparent)]
     Package(#[from] testlab_package::Error),
+    #[error(transparent)]
+    Evidence(#[from] testlab_evidence::Error),
     #[error("{0}")]
     Refused(String),
 }

@@ -17,10 +17,9 @@ pub(crate) struct Folder {
     /// The manifest's file name.
     pub manifest: String,
     pub limits: Limits,
-    /// What a package of it would hold, so that the bytes which run are those that the digest covers.
-    gathered: Files,
-    /// `None` for a folder that cannot be packaged, which may still run.
-    pub digest: Option<String>,
+    /// What a package of it would hold, so that the bytes which run are those that the digest covers. A folder that
+    /// cannot be packaged has the reason instead, and may still run.
+    pub gathered: Result<Arc<Files>, String>,
 }
 
 impl Folder {
@@ -30,11 +29,12 @@ impl Folder {
         let file = if path.is_dir() { path.join(INDEX) } else { path.to_owned() };
         let file = file.canonicalize().map_err(unreadable)?;
         let manifest = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let gathered = gather(&file, &limits).ok();
-        let (digest, mut gathered) = (gathered.as_ref().map(kit_digest), gathered.unwrap_or_default());
-        let bytes = gathered.remove(INDEX);
-        gathered.extend(bytes.map(|bytes| (manifest.clone(), bytes)));
-        Ok(Self { root: file.parent().unwrap_or(&file).to_owned(), manifest, limits, gathered, digest })
+        let gathered = gather(&file, &limits).map(Arc::new).map_err(|cause| cause.to_string());
+        Ok(Self { root: file.parent().unwrap_or(&file).to_owned(), manifest, limits, gathered })
+    }
+
+    pub fn digest(&self) -> Option<String> {
+        self.gathered.as_deref().ok().map(kit_digest)
     }
 }
 
@@ -45,7 +45,9 @@ impl Sources for Folder {
             Some(("schemas" | "testdata", _)) => (self.limits.package_bytes, "package_bytes"),
             _ => (self.limits.yaml_bytes, "yaml_bytes"),
         };
-        if let Some(bytes) = self.gathered.get(path).filter(|bytes| bytes.len() as u64 <= limit) {
+        let name = if path == self.manifest { INDEX } else { path };
+        let gathered = self.gathered.as_ref().ok().and_then(|files| files.get(name));
+        if let Some(bytes) = gathered.filter(|bytes| bytes.len() as u64 <= limit) {
             return Ok(Arc::clone(bytes));
         }
         let file = self.root.join(path).canonicalize()?;

@@ -18,7 +18,8 @@
 //! # }
 //! ```
 //!
-//! The example `run_package` also lists the inputs and follows the events.
+//! The example `run_package` also lists the inputs and follows the events. A run can also leave
+//! [`evidence`], from which anyone can compute its verdict again.
 //!
 //! # Panics
 //!
@@ -29,6 +30,7 @@
 #![cfg_attr(panic = "abort", allow(deprecated))]
 
 mod error;
+pub mod evidence;
 mod extensions;
 mod folder;
 mod lab;

@@ -11,6 +11,7 @@ use testlab_package::{self as package, Access, Package};
 use testlab_player::Program;
 use testlab_sandbox::{self as sandbox, Component, Trust};
 
+use crate::evidence::KitSource;
 use crate::extensions::Extensions;
 use crate::folder::{Folder, read_bounded};
 use crate::{Error, Lab, Tck};
@@ -39,7 +40,7 @@ pub struct LoadOptions {
 impl Lab {
     /// Loads what is to be run: a `.tck` package, or any other file as a manifest.
     pub fn load(&self, path: &Path, options: &LoadOptions) -> Result<Tck, Error> {
-        if path.extension().is_some_and(|suffix| suffix == "tck") {
+        if is_package(path) {
             return self.load_package(&package::read(path, &self.settings().limits)?, options);
         }
         self.refuse_unsigned(options)?;
@@ -48,8 +49,12 @@ impl Lab {
 
     /// Compiles a TCK from its sources. A folder stands for its `index.yaml`.
     pub fn load_manifest(&self, path: &Path, options: &LoadOptions) -> Result<Tck, Error> {
-        let folder = Folder::of_manifest(path, self.settings().limits)?;
-        self.compile(&folder, &folder.manifest, folder.digest.clone(), None, options)
+        self.compile_folder(&Folder::of_manifest(path, self.settings().limits)?, options)
+    }
+
+    pub(crate) fn compile_folder(&self, folder: &Folder, options: &LoadOptions) -> Result<Tck, Error> {
+        let tck = self.compile(folder, &folder.manifest, folder.digest(), None, options)?;
+        Ok(Tck { source: folder.gathered.clone().map_or_else(KitSource::None, KitSource::Folder), ..tck })
     }
 
     /// The built-in extensions, and those that a manifest ships or enables. Its tests are not read.
@@ -67,16 +72,23 @@ impl Lab {
 
     /// Verifies a package, opens it in memory and compiles what it holds.
     pub fn load_package(&self, bytes: &[u8], options: &LoadOptions) -> Result<Tck, Error> {
+        let tck = self.compile_package(package::open(bytes, &self.access(options))?, options)?;
+        Ok(Tck { source: KitSource::Package(bytes.into()), ..tck })
+    }
+
+    pub(crate) fn access(&self, options: &LoadOptions) -> Access {
         let settings = self.settings();
-        let access = Access {
+        Access {
             player_keys: Some(options.player_keys.as_ref().unwrap_or(&settings.keys_dir).clone()),
             compiler_pub: options.compiler_pub.clone(),
             trust_store: Some(settings.trust_store_dir.clone()),
             require_signature: settings.require_signature,
             require_pq_encryption: settings.require_pq_encryption,
             limits: settings.limits,
-        };
-        let package = package::open(bytes, &access)?;
+        }
+    }
+
+    pub(crate) fn compile_package(&self, package: Package, options: &LoadOptions) -> Result<Tck, Error> {
         let files = &package.contents.files;
         let tck = self.compile(files, package::INDEX, Some(package::kit_digest(files)), Some(&package), options)?;
         Ok(Tck { package: Some(Arc::new(package)), ..tck })
@@ -86,7 +98,8 @@ impl Lab {
     pub fn load_test(&self, yaml: &[u8]) -> Result<Result<Tck, PostedError>, Error> {
         self.refuse_unsigned(&LoadOptions::default())?;
         let plan = compiler::plan_posted(yaml, self.catalog(), &self.settings().limits);
-        Ok(plan.map(|plan| self.tck(plan, Extensions::clone(&self.built_ins), Vec::new())))
+        let source = KitSource::Test(yaml.into());
+        Ok(plan.map(|plan| Tck { source, ..self.tck(plan, Extensions::clone(&self.built_ins), Vec::new()) }))
     }
 
     /// A TCK that ships the component `file` and runs its `step` once. The component may reach the targets of the
@@ -109,7 +122,7 @@ impl Lab {
         }
     }
 
-    fn refuse_unsigned(&self, options: &LoadOptions) -> Result<(), Error> {
+    pub(crate) fn refuse_unsigned(&self, options: &LoadOptions) -> Result<(), Error> {
         let demand = match (self.settings().require_signature, &options.compiler_pub) {
             (true, _) => "the setting `require_signature`",
             (false, Some(_)) => "--compiler-pub",
@@ -206,8 +219,13 @@ impl Lab {
 
     fn tck(&self, plan: Plan, extensions: Extensions, warnings: Vec<Diagnostic>) -> Tck {
         let program = Arc::new(Program { plan, extensions: extensions.list });
-        Tck { lab: self.clone(), program, warnings, package: None }
+        let source = KitSource::None("it was not loaded from files".to_owned());
+        Tck { lab: self.clone(), program, warnings, package: None, source }
     }
+}
+
+pub(crate) fn is_package(path: &Path) -> bool {
+    path.extension().is_some_and(|suffix| suffix == "tck")
 }
 
 fn note_protection(plan: &mut Plan, package: &package::Description) {

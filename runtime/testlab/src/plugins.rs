@@ -67,17 +67,17 @@ impl Lab {
     pub(crate) fn add_installed(&self, extensions: &mut Extensions, name: &str) -> Result<Extension, String> {
         let component = self.component_from_file(&self.plugin_file(name), Trust::Installed)?;
         let contract = component.describe_blocking().map_err(|failure| failure.message)?;
-        let allowed = self.settings().plugins.get(name).map(|plugin| plugin.allow.clone()).unwrap_or_default();
-        let allow = Allow {
-            http: allowed.http,
-            variables: allowed.variables,
-            mocks: allowed.mocks,
-            operator: allowed.operator,
-        };
-        extensions.add(Source::Installed { name: name.to_owned() }, component, contract, allow).cloned()
+        extensions
+            .add(Source::Installed { name: name.to_owned() }, component, contract, self.plugin_allow(name))
+            .cloned()
     }
 
-    fn plugin_file(&self, name: &str) -> PathBuf {
+    pub(crate) fn plugin_allow(&self, name: &str) -> Allow {
+        let allowed = self.settings().plugins.get(name).map(|plugin| plugin.allow.clone()).unwrap_or_default();
+        Allow { http: allowed.http, variables: allowed.variables, mocks: allowed.mocks, operator: allowed.operator }
+    }
+
+    pub(crate) fn plugin_file(&self, name: &str) -> PathBuf {
         self.settings().plugins_dir.join(format!("{name}.wasm"))
     }
 }

@@ -1,5 +1,6 @@
 //! Finds the maker of a report format: built in, installed or shipped.
 
+use testlab_compiler::Source;
 use testlab_player::{Extension, render_report};
 use testlab_report::{Format, RunReport};
 
@@ -37,7 +38,12 @@ impl Lab {
                 self.settings().plugins_dir.join(format!("{name}.wasm")).display()
             ))
         })?;
-        let maker = Maker::Component { extension: Box::new(extension.clone()), format: name.to_owned() };
+        let mut extension = extension.clone();
+        // A TCK that is replayed has the grants of a stranger's run, and a report does reach the network.
+        if let Source::Installed { name } = &extension.entry.source {
+            extension.allow = self.plugin_allow(name);
+        }
+        let maker = Maker::Component { extension: Box::new(extension), format: name.to_owned() };
         Ok(Reporter { lab: self.clone(), maker })
     }
 }

@@ -6,6 +6,7 @@ use testlab_contract::Extension;
 use testlab_package::Package;
 use testlab_player::{Program, Run, RunOptions};
 
+use crate::evidence::KitSource;
 use crate::{Error, Lab};
 
 /// A compiled TCK, which can be run any number of times. Clones are cheap.
@@ -15,6 +16,7 @@ pub struct Tck {
     pub(crate) program: Arc<Program>,
     pub(crate) warnings: Vec<Diagnostic>,
     pub(crate) package: Option<Arc<Package>>,
+    pub(crate) source: KitSource,
 }
 
 impl Tck {

@@ -21,6 +21,7 @@ pub mod code {
     pub const CAPABILITY_DENIED: &str = "CAPABILITY_DENIED";
     pub const LIMIT_EXCEEDED: &str = "LIMIT_EXCEEDED";
     pub const COMPONENT_FAULT: &str = "COMPONENT_FAULT";
+    pub const NOT_RECORDED: &str = "NOT_RECORDED";
 }
 
 /// Whose fault a failure is.
@@ -102,7 +103,7 @@ impl Failure {
 
     /// Once a guest has been given this failure, the host fails its step whatever the guest does next.
     pub fn is_sticky(&self) -> bool {
-        self.is_denial() || self.code == code::LIMIT_EXCEEDED
+        self.is_denial() || self.code == code::LIMIT_EXCEEDED || self.code == code::NOT_RECORDED
     }
 
     /// Another attempt could still make the step pass.

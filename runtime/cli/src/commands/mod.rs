@@ -8,12 +8,14 @@ mod inspect;
 mod keygen;
 mod new;
 mod plugins;
+mod replay;
 mod report;
 mod run;
 mod schema;
 mod serve;
 mod step;
 mod validate;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -25,6 +27,10 @@ use crate::session::COMPILE_HELPER;
 pub enum Command {
     /// Run a package or a manifest
     Run(Box<run::Args>),
+    /// Check a run's evidence, and compute its verdict again
+    Verify(verify::Args),
+    /// Play a kit on the replies in a run's evidence, with no system
+    Replay(replay::Args),
     /// Run TCKs as jobs, behind an HTTP API and a web page
     Serve(serve::Args),
     /// Check a manifest and its tests, and list every fault
@@ -35,7 +41,7 @@ pub enum Command {
     Inspect(inspect::Args),
     /// Make an identity for signing and opening packages
     Keygen(keygen::Args),
-    /// Make reports from a run's trace
+    /// Make reports from a run's trace or evidence
     Report(report::Args),
     /// Start a TCK, or an extension with steps of your own
     #[command(subcommand)]
@@ -61,6 +67,8 @@ impl Command {
     pub fn run(self) -> Result<ExitCode> {
         match self {
             Self::Run(args) => run::run(*args),
+            Self::Verify(args) => verify::run(args),
+            Self::Replay(args) => replay::run(args),
             Self::Serve(args) => serve::run(args),
             Self::Validate(args) => validate::run(args),
             Self::Compile(args) => compile::run(args),

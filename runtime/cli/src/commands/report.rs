@@ -3,15 +3,19 @@ use std::process::ExitCode;
 use std::str::FromStr;
 
 use anyhow::{Context, Result};
+use testlab::evidence::is_evidence;
 use testlab::report::{RunReport, Terminal, write_private};
-use testlab::{Lab, Reporter, Tck};
+use testlab::{Lab, LoadOptions, Reporter, Tck};
 
 use crate::session;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The .jsonl file that a run wrote
+    /// The .jsonl file that a run wrote, or its evidence
     trace: PathBuf,
+    /// The identity that opens encrypted evidence [default: the setting keys_dir]
+    #[arg(short = 'k', long, value_name = "DIR")]
+    player_keys: Option<PathBuf>,
     /// Write a report: junit, json, html or an installed plugin's format (repeatable). Without it, JSON goes to stdout
     #[arg(long = "report", value_name = "NAME=FILE")]
     reports: Vec<Wanted>,
@@ -43,15 +47,15 @@ impl Reports {
         wanted.iter().map(find).collect::<Result<_>>().map(Self)
     }
 
+    pub async fn write_of(&self, terminal: &Terminal, trace: &Path) -> Result<bool> {
+        if self.0.is_empty() { Ok(true) } else { self.write(terminal, &RunReport::read(trace)?).await }
+    }
+
     /// Makes every report that can be made, and says whether all were.
-    pub async fn write(&self, terminal: &Terminal, trace: &Path) -> Result<bool> {
-        if self.0.is_empty() {
-            return Ok(true);
-        }
-        let run = RunReport::read(trace)?;
+    async fn write(&self, terminal: &Terminal, run: &RunReport) -> Result<bool> {
         let mut complete = true;
         for (reporter, file) in &self.0 {
-            let rendered = reporter.render(&run).await.with_context(|| format!("cannot make {}", file.display()));
+            let rendered = reporter.render(run).await.with_context(|| format!("cannot make {}", file.display()));
             match rendered.and_then(|report| Ok(write_private(file, &report)?)) {
                 Ok(()) => terminal.out(&format!("Report: {}\n", file.display())),
                 Err(error) => {
@@ -67,9 +71,18 @@ impl Reports {
 pub fn run(args: Args) -> Result<ExitCode> {
     let terminal = Terminal::stdio();
     if args.reports.is_empty() {
-        session::print_json(&terminal, &RunReport::read(&args.trace)?)?;
+        session::print_json(&terminal, &read(&args)?)?;
         return Ok(ExitCode::SUCCESS);
     }
     let reports = Reports::find(&session::lab(session::settings()?)?, None, &args.reports)?;
-    session::block_on(false, reports.write(&terminal, &args.trace)).map(session::exit_code)
+    session::block_on(false, reports.write(&terminal, &read(&args)?)).map(session::exit_code)
+}
+
+fn read(args: &Args) -> Result<RunReport> {
+    if !is_evidence(&args.trace) {
+        return Ok(RunReport::read(&args.trace)?);
+    }
+    let mut options = LoadOptions::default();
+    options.player_keys.clone_from(&args.player_keys);
+    Ok(session::open_evidence(&session::lab(session::settings()?)?, &args.trace, &options)?.report()?)
 }

@@ -51,7 +51,8 @@ pub fn run(Command::Run(args): Command) -> Result<ExitCode> {
         terminal.mask_with(run.masker().clone());
         let (listener, mut records) = event_stream();
         let console = Box::new(Console::new(terminal.clone(), Verbosity::Normal));
-        let exit = interaction.play(run, vec![console, listener]).await?;
+        interaction.cancel_on_signals(&run)?;
+        let exit = interaction.exit_code(&*run.play(vec![console, listener]).await);
         while let Ok(record) = records.try_recv() {
             if let Entry::StepFinished { result, .. } = record.entry
                 && let Some(output) = &result.output

@@ -29,6 +29,7 @@ pub fn identity(identity: &Identity) -> Object<'_> {
     object![
         "tck": object!["digest": identity.tck.digest.as_ref(), "signer": Json::of(&identity.tck.signer)],
         "player": object!["version": &identity.player_version],
+        "replay": identity.replay.then_some(true),
         "checks": identity.checks.as_str(),
         "inputs": Object::from_iter(&identity.inputs),
         "bindings": Object::from_iter(&identity.bindings),

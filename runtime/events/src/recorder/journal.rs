@@ -115,6 +115,9 @@ impl Journal {
     }
 
     fn start_run(&mut self, mut run: RunInfo) {
+        if self.outlet.identity.as_ref().is_some_and(|identity| identity.replay) {
+            self.caveats.add(CaveatKind::Replay, None);
+        }
         self.masking.run(&mut run);
         self.checkpoints = Checkpoints::plan(&run);
         (self.run, self.started_at) = (Arc::new(run), self.now);

@@ -1,6 +1,7 @@
 use std::sync::OnceLock;
 
 use reqwest::cookie::{CookieStore, Jar};
+use testlab_recording::Strand;
 use url::Url;
 
 use crate::{Headers, Reply};
@@ -17,12 +18,10 @@ impl Cookies {
     }
 
     /// A `Cookie` header that the step wrote itself is left as it is.
-    pub(super) fn add_to(&self, headers: &mut Headers, url: &Url) {
-        if let Some(cookies) = self.0.get().and_then(|jar| jar.cookies(url))
-            && let Ok(cookies) = cookies.to_str()
-            && !headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("cookie"))
-        {
-            headers.push(("Cookie".to_owned(), cookies.to_owned()));
-        }
+    pub(super) fn add_to(&self, headers: &mut Headers, url: &Url, strand: &Strand) {
+        let is_written = || headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("cookie"));
+        let Some(jar) = self.0.get().filter(|_| !is_written()) else { return };
+        let unexpired = jar.cookies(url).and_then(|cookies| Some(cookies.to_str().ok()?.to_owned()));
+        headers.extend(strand.kept("cookie", unexpired).map(|cookies| ("Cookie".to_owned(), cookies)));
     }
 }

@@ -10,6 +10,7 @@ use std::time::{Duration, SystemTime};
 
 use http::Method;
 use testlab_contract::Failure;
+use testlab_recording::Strand;
 
 pub use self::cookies::Cookies;
 pub(crate) use self::services::Services;
@@ -24,6 +25,16 @@ const MAX_REDIRECTS: usize = 20;
 /// less than the request's timeout.
 const TIMEOUTS_PER_BODY: u32 = 10;
 
+/// What a request has from the step that makes it.
+#[derive(Clone, Copy)]
+pub struct Sender<'a> {
+    pub cookies: &'a Cookies,
+    pub record: Recorder<'a>,
+    /// Is called before each hop, and may refuse it.
+    pub count: &'a (dyn Fn() -> Result<(), Failure> + Sync),
+    pub strand: &'a Strand,
+}
+
 impl Network {
     /// Sends `request` if `caller` may, and tells `record` of every hop, token fetch and refusal. A request that is
     /// dropped on its way is recorded too. Any status is a reply.
@@ -34,23 +45,22 @@ impl Network {
         cookies: &Cookies,
         record: Recorder<'_>,
     ) -> Result<Reply, Failure> {
-        self.send_counted(caller, request, cookies, record, &|| Ok(())).await
+        self.send_for(caller, request, Sender { cookies, record, count: &|| Ok(()), strand: &Strand::default() }).await
     }
 
-    /// As [`send`](Self::send). `count` is called before each hop, and may refuse it.
-    pub async fn send_counted(
+    /// As [`send`](Self::send), for a step.
+    pub async fn send_for(
         &self,
         mut caller: Caller<'_>,
         mut request: Request,
-        cookies: &Cookies,
-        record: Recorder<'_>,
-        count: &(dyn Fn() -> Result<(), Failure> + Sync),
+        sender: Sender<'_>,
     ) -> Result<Reply, Failure> {
+        let Sender { record, count, .. } = sender;
         let mut redirects = 0;
         loop {
             count()?;
             let mut entry = Entry { request, started_at: SystemTime::now(), outcome: None, record };
-            let outcome = self.send_once(caller, &mut entry.request, cookies, record).await;
+            let outcome = self.send_once(caller, &mut entry.request, sender).await;
             entry.outcome = Some(outcome.as_ref().map(|(_, reply)| reply.clone()).map_err(Failure::clone));
             let (hop, reply) = outcome?;
             let Some(next) = hop.redirected(&entry.request, &reply, self.vault.masker()) else { return Ok(reply) };
@@ -68,9 +78,9 @@ impl Network {
         &self,
         caller: Caller<'_>,
         request: &mut Request,
-        cookies: &Cookies,
-        record: Recorder<'_>,
+        sender: Sender<'_>,
     ) -> Result<(Hop, Reply), Failure> {
+        let Sender { cookies, strand, .. } = sender;
         // Management paths contain ids as the test wrote them, so an id with `..` could lead anywhere in that API.
         let climbs = self.policy.mode == Mode::Strict && caller.manages() && hop::climbs(&request.url);
         let caller = if climbs { caller.without_management() } else { caller };
@@ -79,15 +89,15 @@ impl Network {
         let bounds = self.bounds(request.timeout_s)?;
         self.permit(caller, &hop, request)?;
         if let Some(service) = request.service.clone() {
-            self.authorize(caller, &service, &hop.origin, request, record).await?;
+            self.authorize(caller, &service, &hop.origin, request, sender).await?;
         }
         hop.own_headers = request.headers.clone();
-        cookies.add_to(&mut request.headers, &hop.url);
+        cookies.add_to(&mut request.headers, &hop.url, strand);
         let headers = headers::for_the_wire(request, &hop, caller, &self.vault)?;
 
         let (body, trusted) = (request.body.clone(), self.policy.is_trusted(&hop.origin));
         let outgoing = Outgoing { method: &hop.method, url: &hop.url, origin: &hop.origin, headers, body, trusted };
-        let reply = self.transport.receive(outgoing, bounds, &hop).await?;
+        let reply = self.transport.receive(outgoing, bounds, strand, &hop).await?;
         // Cookies and the next hop come from the scrubbed reply, so that neither carries a credential elsewhere.
         let reply = if caller.is_component() { self.vault.scrub_reply(reply) } else { reply };
         secrets::learn_reply(self.vault.masker(), &reply).await;

@@ -12,7 +12,7 @@ use url::form_urlencoded;
 
 use crate::origin::Origin;
 use crate::vault::origin_mismatch;
-use crate::{Auth, Caller, Cookies, Exchange, Network, Recorder, Reply, Request, Service, Vault};
+use crate::{Auth, Caller, Cookies, Exchange, Network, Reply, Request, Sender, Service, Vault};
 
 /// A token is renewed once this share of its life has passed, so that it does not expire on its way.
 const USABLE_LIFE: f64 = 0.9;
@@ -36,7 +36,7 @@ struct Client {
 }
 
 struct Token {
-    handle: String,
+    value: String,
     renew_at: Option<Instant>,
 }
 
@@ -79,15 +79,17 @@ impl Client {
         form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish().into()
     }
 
+    fn seal(&self, token: &str, vault: &Vault) -> String {
+        vault.seal_for_service(self.token_name(), token, self.origin.clone())
+    }
+
     fn seal_token(&self, reply: &Reply, vault: &Vault) -> Option<Token> {
         let answer: Value = serde_json::from_slice(&reply.body).ok().filter(|_| (200..300).contains(&reply.status))?;
         let value = answer.get("access_token")?.as_str().filter(|token| !token.is_empty())?;
         let life = answer.get("expires_in").and_then(|life| life.as_f64().or_else(|| life.as_str()?.parse().ok()));
         let usable = life.and_then(|seconds| Duration::try_from_secs_f64(seconds.max(0.0) * USABLE_LIFE).ok());
-        Some(Token {
-            handle: vault.seal_for_service(self.token_name(), value, self.origin.clone()),
-            renew_at: usable.and_then(|usable| Instant::now().checked_add(usable)),
-        })
+        self.seal(value, vault);
+        Some(Token { value: value.to_owned(), renew_at: usable.and_then(|usable| Instant::now().checked_add(usable)) })
     }
 }
 
@@ -99,7 +101,7 @@ impl Network {
         service: &str,
         target: &Origin,
         request: &mut Request,
-        record: Recorder<'_>,
+        sender: Sender<'_>,
     ) -> Result<(), Failure> {
         self.policy.permit_service(caller, service)?;
         let (name, value) = match self.services.0.get(service) {
@@ -114,7 +116,7 @@ impl Network {
                 return Err(origin_mismatch(&client.token_name(), client.origin.as_ref(), target));
             }
             Some(Credentials::Client(client)) => {
-                ("Authorization", format!("Bearer {}", self.token(client, request.timeout_s, record).await?))
+                ("Authorization", format!("Bearer {}", self.token(client, request.timeout_s, sender).await?))
             }
         };
         request.headers.retain(|(own, _)| !own.eq_ignore_ascii_case(name));
@@ -122,10 +124,11 @@ impl Network {
         Ok(())
     }
 
-    async fn token(&self, client: &Client, timeout_s: Option<f64>, record: Recorder<'_>) -> Result<String, Failure> {
+    async fn token(&self, client: &Client, timeout_s: Option<f64>, sender: Sender<'_>) -> Result<String, Failure> {
         let mut kept = client.token.lock().await;
-        if let Some(token) = kept.as_ref().filter(|token| token.renew_at.is_none_or(|time| Instant::now() < time)) {
-            return Ok(token.handle.clone());
+        let usable = kept.as_ref().filter(|token| token.renew_at.is_none_or(|time| Instant::now() < time));
+        if let Some(token) = sender.strand.kept(&client.token_name(), usable.map(|token| token.value.clone())) {
+            return Ok(client.seal(&token, &self.vault));
         }
         let request = Request {
             method: "POST".to_owned(),
@@ -140,9 +143,10 @@ impl Network {
                 client.seal_token(&reply, &self.vault);
                 self.vault.scrub_reply(reply)
             });
-            record(Exchange { body: Some(client.form(MASK)), outcome, ..exchange });
+            (sender.record)(Exchange { body: Some(client.form(MASK)), outcome, ..exchange });
         };
-        let reply = Box::pin(self.send(Caller::Host, request, &Cookies::default(), &record_without_secrets)).await?;
+        let own = Sender { cookies: &Cookies::default(), record: &record_without_secrets, count: &|| Ok(()), ..sender };
+        let reply = Box::pin(self.send_for(Caller::Host, request, own)).await?;
         let token = client.seal_token(&reply, &self.vault).ok_or_else(|| {
             Failure::infrastructure(format!(
                 "the token endpoint of the service `{}` answered with status {} and no `access_token`. Check its \
@@ -150,6 +154,6 @@ impl Network {
                 client.service, reply.status
             ))
         })?;
-        Ok(kept.insert(token).handle.clone())
+        Ok(client.seal(&kept.insert(token).value, &self.vault))
     }
 }

@@ -120,6 +120,7 @@ impl Transport {
             .http1_max_headers(MOST_HEADERS)
             .http2_max_header_list_size(MOST_HEADER_BYTES)
             .tcp_nodelay(true)
+            .tls_info(profile.tls)
             .connector_layer(MapResultLayer::new(reuse::note_connection))
             .pool_max_idle_per_host(if profile.keeps_connections { usize::MAX } else { 0 })
             .pool_idle_timeout(IDLE_TIMEOUT);

@@ -1,14 +1,18 @@
 //! Sends a request that has passed every check, and reads its reply within bounds.
 
 use std::io::ErrorKind;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use aws_lc_rs::digest::{SHA256, digest};
 use bytes::Bytes;
 use http::header::{CONTENT_LENGTH, TRANSFER_ENCODING};
 use http::{HeaderMap, Method, Version};
 use reqwest::Response;
+use reqwest::tls::TlsInfo;
 use testlab_content::{Codings, MediaType, header_pairs};
 use testlab_contract::{Failure, json_size};
+use testlab_recording::{self as recording, Body, Strand};
 use tokio::time::timeout;
 use url::Url;
 
@@ -45,31 +49,51 @@ pub(crate) struct Outgoing<'a> {
     pub trusted: bool,
 }
 
+impl Outgoing<'_> {
+    fn as_recorded(&self) -> recording::Request {
+        let body = String::from_utf8_lossy(self.body.as_deref().unwrap_or_default());
+        recording::Request::new(self.method.as_str(), self.url.as_str(), body.into_owned())
+    }
+}
+
 impl Transport {
-    /// `call` names the request in messages.
+    /// `call` names the request in messages. A replay ends here, below every check and above every socket.
     pub(crate) async fn receive(
         &self,
         request: Outgoing<'_>,
         bounds: Bounds,
-        call: impl std::fmt::Display,
+        strand: &Strand,
+        call: impl std::fmt::Display + Sync,
     ) -> Result<Reply, Failure> {
-        self.exchange(request, bounds).await.map_err(|fault| fault.explain(bounds, call))
-    }
-
-    async fn exchange(&self, request: Outgoing<'_>, bounds: Bounds) -> Result<Reply, Fault> {
-        let started = Instant::now();
-        let mut response = timeout(bounds.silence, self.head(&request)).await.map_err(|_| Fault::Silent)??;
-        let body = timeout(bounds.body_time, read_body(&mut response, bounds)).await.map_err(|_| Fault::Endless)??;
-        let headers = header_pairs(response.headers());
-        let body = decompress(Codings::of(&headers), body, bounds.body_bytes).await?;
-        let (status, url) = (response.status().as_u16(), request.url.to_string());
-        let reply = Reply::new(status, headers, body.into(), url, started.elapsed());
+        let live = async { self.exchange(&request, bounds).await.map_err(|fault| fault.explain(bounds, &call)) };
+        let recording::Reply { status, headers, body: Body(body), duration, .. } =
+            strand.exchange(|| request.as_recorded(), live).await?;
+        let reply = Reply::new(status, headers, body, request.url.to_string(), duration);
+        if reply.body.len() as u64 > bounds.body_bytes {
+            return Err(Fault::TooLarge.explain(bounds, call));
+        }
         if MediaType::of(reply.header("content-type")).is_json()
             && json_size::exceeds(&reply.body, bounds.parsed_bytes())
         {
-            return Err(Fault::TooLargeOnceParsed);
+            return Err(Fault::TooLargeOnceParsed.explain(bounds, call));
         }
         Ok(reply)
+    }
+
+    async fn exchange(&self, request: &Outgoing<'_>, bounds: Bounds) -> Result<recording::Reply, Fault> {
+        let started = Instant::now();
+        let mut response = timeout(bounds.silence, self.head(request)).await.map_err(|_| Fault::Silent)??;
+        let body = timeout(bounds.body_time, read_body(&mut response, bounds)).await.map_err(|_| Fault::Endless)??;
+        let headers = header_pairs(response.headers());
+        let body = decompress(Codings::of(&headers), body, bounds.body_bytes).await?;
+        let certificate = response.extensions().get().and_then(TlsInfo::peer_certificate);
+        Ok(recording::Reply {
+            status: response.status().as_u16(),
+            headers: Arc::new(headers),
+            body: Body(body.into()),
+            duration: started.elapsed(),
+            certificate: certificate.map(|der| hex::encode(digest(&SHA256, der))),
+        })
     }
 
     async fn head(&self, request: &Outgoing<'_>) -> Result<Response, Fault> {

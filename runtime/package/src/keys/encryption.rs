@@ -175,4 +175,8 @@ impl Recipient {
         let kem = kem_path.symlink_metadata().is_ok().then(|| KemPublicKey::load(&kem_path)).transpose()?;
         Ok(Self { key, kem })
     }
+
+    pub fn is_post_quantum(&self) -> bool {
+        self.kem.is_some()
+    }
 }

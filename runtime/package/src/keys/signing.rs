@@ -24,8 +24,17 @@ impl SigningKey {
         Ok(Self(ed25519_dalek::SigningKey::from_bytes(&*random()?)))
     }
 
-    /// The content of a `signature.sig`.
-    pub(crate) fn sign(&self, message: &[u8]) -> Vec<u8> {
+    /// As [`load`](Self::load); `None` if the folder has no such key.
+    pub fn find(identity: &Path) -> Result<Option<Self>> {
+        Self::path(identity).symlink_metadata().is_ok().then(|| Self::load(identity)).transpose()
+    }
+
+    pub fn verifying_key(&self) -> VerifyingKey {
+        self.public()
+    }
+
+    /// The signature in base64, as in a `signature.sig`.
+    pub fn sign(&self, message: &[u8]) -> Vec<u8> {
         BASE64_STANDARD.encode(self.0.sign(message).to_bytes()).into_bytes()
     }
 }
@@ -52,6 +61,24 @@ impl PrivateKey for SigningKey {
 pub struct VerifyingKey(ed25519_dalek::VerifyingKey);
 
 impl VerifyingKey {
+    /// Reads a `signing.pub`.
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::load(path)
+    }
+
+    pub fn parse(pem: &str) -> Option<Self> {
+        ed25519_dalek::VerifyingKey::from_public_key_pem(pem).ok().map(Self)
+    }
+
+    pub fn pem(&self) -> Result<String> {
+        self.to_pem()
+    }
+
+    /// The fingerprint by which packages and evidence name it.
+    pub fn id(&self) -> Result<String> {
+        self.fingerprint()
+    }
+
     /// Whether `signature`, the content of a `signature.sig`, is this key's over `message`.
     pub fn signed(&self, message: &[u8], signature: &[u8]) -> bool {
         let bytes = BASE64_STANDARD.decode(signature.trim_ascii()).unwrap_or_default();

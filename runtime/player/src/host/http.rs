@@ -18,7 +18,7 @@ impl StepHost {
         self.refuse_if_stopping()?;
         let discard_body = request.discard_body;
         let (about, count) = (&self.participant.about, || self.count_request());
-        let sent = self.frame.send(about, self.caller(), network_request(request), &count).await;
+        let sent = self.frame.send(about, self.caller(), network_request(request), &self.strand, &count).await;
         let (call, reply) = sent.map_err(|failure| self.scrubbed_failure(failure))?;
         Ok(guest_reply(call, &reply, discard_body))
     }

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::Value;
 use testlab_contract::{CheckMode, Failure};
 use testlab_events::{self as events, Activity};
 use testlab_language as language;
+use testlab_recording::{Json, Signature};
 use testlab_sandbox::{
-    Arrival, AssetKind, Context, Each, ExpectedCall, Finding, Host, Level, LoggedCall, MockAddress, Question, Reply,
-    Request, Route, StepResult, async_trait,
+    Ambient, Arrival, AssetKind, Context, Each, ExpectedCall, Finding, Host, Level, LoggedCall, MockAddress, Question,
+    Reply, Request, Route, StepResult, async_trait,
 };
 
 use super::StepHost;
@@ -18,6 +20,14 @@ use crate::off_runtime::{is_large, off_runtime_if};
 impl Host for StepHost {
     fn denied(&self, import: &'static str, failure: &Failure) {
         self.deny(format!("import {import}"), failure.clone());
+    }
+
+    fn ran_out_of_time(&self, failure: &Failure) {
+        self.execution.lock().iter().for_each(|execution| execution.was_cut(failure));
+    }
+
+    fn ambient(&self) -> &dyn Ambient {
+        self
     }
 
     fn context(&self) -> Result<Context, Failure> {
@@ -50,22 +60,23 @@ impl Host for StepHost {
             Level::Warning => events::Level::Warning,
             Level::Error => events::Level::Error,
         };
-        self.frame.record(Activity::Log {
-            component: Arc::clone(&self.participant.about),
-            level,
-            text: text.to_owned(),
-        });
-        Ok(())
+        let component = Arc::clone(&self.participant.about);
+        self.leave_mark(|| {
+            self.frame.record(Activity::Log { component, level, text: text.to_owned() });
+            Ok(())
+        })
     }
 
     fn event(&self, name: &str, data: Value) -> Result<(), Failure> {
         let component = Arc::clone(&self.participant.about);
-        self.frame.record(Activity::Custom { component, name: name.to_owned(), data: Arc::new(data) });
-        Ok(())
+        self.leave_mark(|| {
+            self.frame.record(Activity::Custom { component, name: name.to_owned(), data: Arc::new(data) });
+            Ok(())
+        })
     }
 
     fn check(&self, finding: Finding) -> Result<(), Failure> {
-        self.add_finding(finding)
+        self.leave_mark(|| self.add_finding(finding))
     }
 
     fn asset(&self, kind: AssetKind, id: &str) -> Result<Option<Vec<u8>>, Failure> {
@@ -77,7 +88,7 @@ impl Host for StepHost {
     }
 
     fn set_state(&self, key: String, value: Option<String>) -> Result<(), Failure> {
-        self.frame.lane.set_state(self.participant.extension.entry.index, key, value)
+        self.leave_mark(|| self.frame.lane.set_state(self.participant.extension.entry.index, key, value))
     }
 
     async fn run_nested(&self, parameter: &str, position: u32, each: Option<Each>) -> Result<Arc<Value>, Failure> {
@@ -117,6 +128,7 @@ impl Host for StepHost {
     }
 
     async fn register_mock(&self, route: Route) -> Result<MockAddress, Failure> {
+        self.strand.step_on().await;
         self.register_route(route)
     }
 
@@ -150,7 +162,7 @@ impl Host for StepHost {
     }
 
     fn doubt(&self, reason: String) -> Result<(), Failure> {
-        self.add_doubt(reason)
+        self.leave_mark(|| self.add_doubt(reason))
     }
 
     fn status_is_checked(&self) -> bool {
@@ -172,6 +184,15 @@ impl Host for StepHost {
         message: &[u8],
         signature: &[u8],
     ) -> Result<bool, Failure> {
-        crate::signatures::verify(algorithm, key, message, signature)
+        let valid = crate::signatures::verify(algorithm, key, message, signature)?;
+        let token = format!("{}.{}", String::from_utf8_lossy(message), BASE64_URL_SAFE_NO_PAD.encode(signature));
+        self.strand.signature(Signature { token, key: Json(Arc::new(key.clone())), valid })
+    }
+}
+
+impl StepHost {
+    /// A replayed guest may compute on for a moment past the point at which the run ended it. That leaves no mark.
+    fn leave_mark(&self, mark: impl FnOnce() -> Result<(), Failure>) -> Result<(), Failure> {
+        if self.strand.beat() { mark() } else { Ok(()) }
     }
 }

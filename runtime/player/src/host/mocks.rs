@@ -1,16 +1,18 @@
-//! The `mocks` import, and the calls that guests answer.
+//! The `mocks` import.
 
 use std::sync::Arc;
+use std::time::UNIX_EPOCH;
 
 use jiff::Timestamp;
 use serde_json::json;
 use testlab_contract::{Failure, Via};
 use testlab_events::{self as events, Activity, Endpoint};
 use testlab_mocks::{self as mocks, RunMocks};
+use testlab_recording::{self as recording, Call, Json, Waited};
 use testlab_sandbox::{Arrival, ExpectedCall, InboundCall, LoggedCall, MockAddress, MockReply, Responder, Route};
 
-use super::{Purpose, StepHost};
-use crate::calls::{headers_as_object, pairs_as_fields};
+use super::StepHost;
+use crate::calls::pairs_as_fields;
 
 impl StepHost {
     fn mocks(&self) -> Result<&RunMocks, Failure> {
@@ -22,7 +24,8 @@ impl StepHost {
         let responder = match responder {
             Responder::Fixed(reply) => mocks::Responder::Fixed(served(reply)),
             Responder::Computed { tag, timeout } => {
-                mocks::Responder::Computed { answer: self.answerer(tag), timeout_s: timeout.as_secs_f64() }
+                let answer = self.answerer(format!("{method} {path}"), tag);
+                mocks::Responder::Computed { answer, timeout_s: timeout.as_secs_f64() }
             }
         };
         let route = mocks::Route { method: method.clone(), path: path.clone(), key_header, listen, responder };
@@ -45,35 +48,6 @@ impl StepHost {
         Ok(self.mocks()?.find(method, path).map(guest_address))
     }
 
-    fn answerer(&self, tag: String) -> mocks::Answer {
-        let (frame, bound, layer) = (Arc::clone(&self.frame), Arc::clone(&self.bound), self.layer);
-        Arc::new(move |call: mocks::InboundCall| {
-            let request = json!({
-                "method": call.method,
-                "path": call.path,
-                "headers": headers_as_object(&call.headers),
-                "query": pairs_as_fields(&call.query),
-                "body": call.body,
-            });
-            let host = StepHost::build(frame.answering(request), Arc::clone(&bound), layer, Purpose::Answering);
-            let tag = tag.clone();
-            Box::pin(async move {
-                let answered = host.component().answer(host.invocation(), &tag, host.visible(call)).await;
-                host.count_reply();
-                // The failure's message is sent to the mock's caller, so it must be masked.
-                let masker = host.frame.context().masker.for_tck();
-                answered.map(served).map_err(|failure| Failure::new(failure.origin, masker.text(&failure.message)))
-            })
-        })
-    }
-
-    fn count_reply(&self) {
-        let (frame, context) = (&self.frame, self.frame.context());
-        let gathered = std::mem::take(&mut *frame.gathered.lock());
-        let findings = gathered.finish(frame.step(), false, frame.naming(), &frame.about.label);
-        context.tally.count_reply(&context.program.plan, &frame.about, findings);
-    }
-
     pub(super) async fn await_call(&self, expected: ExpectedCall) -> Result<Arrival, Failure> {
         self.refuse_if_stopping()?;
         let ExpectedCall { method, path, timeout, offer, action } = expected;
@@ -87,39 +61,57 @@ impl StepHost {
             offer: offer.map(Arc::new),
             action: action.map(Arc::new),
         };
-        let mut left = timeout;
-        let arrival = loop {
+        let (route, mut left) = (format!("{} {}", listener.method, listener.path), timeout);
+        let (arrival, waited_ms) = loop {
             frame.record(Activity::Waiting { listener: listener.clone(), timeout_s: left.as_secs_f64() });
-            tokio::select! {
-                biased;
-                arrival = wait.arrival() => break arrival?,
-                () = self.paused() => {}
+            let Waited { time, end } = self.strand.arrival(&route, self.until_call_or_pause(&mut wait)).await?;
+            let waited_ms = time.as_millis() as u64;
+            if let Some(arrival) = end {
+                break (arrival?, waited_ms);
             }
-            left = wait.remaining();
-            let (remaining_s, waited_ms) = (left.as_secs_f64(), wait.waited().as_millis() as u64);
-            frame.record(Activity::Suspended { listener: listener.clone(), remaining_s, waited_ms });
-            frame.lane.hold_while_paused().await;
+            left = timeout.saturating_sub(time);
+            frame.record(Activity::Suspended {
+                listener: listener.clone(),
+                remaining_s: left.as_secs_f64(),
+                waited_ms,
+            });
+            frame.lane.hold_while_paused(&self.strand).await;
         };
-        let waited_ms = wait.waited().as_millis() as u64;
-        let (received, refusal) = (Box::new(recorded(&arrival)), wait.refusal(&arrival));
+        let received = Box::new(as_event(&arrival));
         // This comes first, so that the record masks the secrets that the call brings.
         let call = self.visible(arrival.call);
         frame.record(Activity::Received { listener, call: received, waited_ms });
-        refusal.map_or(Ok(Arrival { call, waited_ms }), |refusal| Err(self.scrubbed_failure(refusal)))
+        arrival.refused.map_or(Ok(Arrival { call, waited_ms }), |(_, refusal)| Err(self.scrubbed_failure(refusal)))
+    }
+
+    async fn until_call_or_pause(&self, wait: &mut mocks::Wait) -> Waited<Result<recording::Arrival, Failure>> {
+        let end = tokio::select! {
+            biased;
+            arrival = wait.arrival() => Some(arrival),
+            () = self.paused() => None,
+        };
+        let recorded = |arrival: mocks::Arrival| recording::Arrival {
+            refused: arrival.refused.clone().zip(wait.refusal(&arrival)),
+            received_at: arrival.received_at.duration_since(UNIX_EPOCH).unwrap_or_default(),
+            response: (arrival.response.status, Json(Arc::new(arrival.response.body.clone()))),
+            call: as_recorded(arrival.call),
+        };
+        Waited { time: wait.waited(), end: end.map(|arrival| arrival.map(recorded)) }
     }
 
     pub(super) fn logged_calls(&self, method: &str, path: &str) -> Result<Vec<LoggedCall>, Failure> {
-        let visible =
-            |logged: mocks::LoggedCall| LoggedCall { call: self.visible(logged.call), refused: logged.refused };
-        Ok(self.mocks()?.calls(method, path)?.into_iter().map(visible).collect())
+        let recorded = |mocks::LoggedCall { call, refused }| recording::LoggedCall { call: as_recorded(call), refused };
+        let list = || Ok(self.mocks()?.calls(method, path)?.into_iter().map(recorded).collect());
+        let visible = |recording::LoggedCall { call, refused }| LoggedCall { call: self.visible(call), refused };
+        Ok(self.strand.calls(&format!("{method} {path}"), list)?.into_iter().map(visible).collect())
     }
 
     /// A call as this guest may see it. The masker learns its secrets, which the guest may pass on anywhere.
-    fn visible(&self, call: mocks::InboundCall) -> InboundCall {
+    pub(super) fn visible(&self, call: Call) -> InboundCall {
         let masker = &self.frame.context().masker;
         call.headers.iter().for_each(|(name, value)| masker.learn_header(name, value));
         call.query.iter().for_each(|(name, value)| masker.learn(&json!({name: value})));
-        masker.learn(&call.body);
+        masker.learn(&call.body.0);
         let header = |(name, value)| (name, self.scrubbed_text(value));
         let parameter = |(name, value)| (self.scrubbed_text(name), self.scrubbed_text(value));
         InboundCall {
@@ -127,12 +119,12 @@ impl StepHost {
             path: call.path,
             headers: call.headers.into_iter().map(header).collect(),
             query: call.query.into_iter().map(parameter).collect(),
-            body: self.scrubbed(&call.body).into_owned(),
+            body: self.scrubbed(&call.body.0).into_owned(),
         }
     }
 }
 
-fn served(reply: MockReply) -> mocks::MockReply {
+pub(super) fn served(reply: MockReply) -> mocks::MockReply {
     mocks::MockReply { status: reply.status, headers: reply.headers, body: reply.body }
 }
 
@@ -140,16 +132,20 @@ fn guest_address(address: mocks::Address) -> MockAddress {
     MockAddress { base_url: address.base_url, url: address.url, key_header: address.key_header, key: address.key }
 }
 
-fn recorded(arrival: &mocks::Arrival) -> events::InboundCall {
-    let call = &arrival.call;
+pub(super) fn as_recorded(mocks::InboundCall { method, path, headers, query, body }: mocks::InboundCall) -> Call {
+    Call { method, path, headers, query, body: Json(body) }
+}
+
+fn as_event(recording::Arrival { call, received_at, response, refused }: &recording::Arrival) -> events::InboundCall {
+    let received_at = UNIX_EPOCH.checked_add(*received_at).and_then(|time| Timestamp::try_from(time).ok());
     events::InboundCall {
         method: call.method.clone(),
         path: call.path.clone(),
         headers: pairs_as_fields(&call.headers),
         query_params: pairs_as_fields(&call.query),
-        body: (!call.body.is_null()).then(|| Arc::clone(&call.body)),
-        received_at: Timestamp::try_from(arrival.received_at).unwrap_or_default(),
-        response: Some((arrival.response.status, Arc::new(arrival.response.body.clone()))),
-        refused: arrival.refused.clone(),
+        body: (!call.body.0.is_null()).then(|| Arc::clone(&call.body.0)),
+        received_at: received_at.unwrap_or_default(),
+        response: Some((response.0, Arc::clone(&response.1.0))),
+        refused: refused.as_ref().map(|(reason, _)| reason.clone()),
     }
 }

@@ -1,5 +1,7 @@
 //! The host's side of one guest invocation. Each capability has a module; this one decides who gets which.
 
+mod ambient;
+mod answers;
 mod choices;
 mod http;
 mod imports;
@@ -15,10 +17,13 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use testlab_contract::{self as contract, Failure, Need, VariableUse};
 use testlab_events::Activity;
+use testlab_recording::{Execution, Strand};
 use testlab_sandbox::{Component, Invocation, Rights};
 
+pub(crate) use answers::Responder;
 pub(crate) use http::{guest_reply, network_request};
 
+use crate::control::interruption;
 use crate::extensions::Participant;
 use crate::frame::Frame;
 use crate::invoke::{ActionResult, BoundStep};
@@ -31,6 +36,9 @@ pub(crate) struct StepHost {
     /// This guest's position among the step's wrappers, from the outside in. The step itself comes last.
     layer: usize,
     purpose: Purpose,
+    strand: Strand,
+    /// The invocation that is under way.
+    execution: Mutex<Option<Execution>>,
     /// Redirects included.
     requests: AtomicU64,
     last_proceed: Mutex<Option<Result<ActionResult, Failure>>>,
@@ -47,27 +55,36 @@ enum Purpose {
 
 impl StepHost {
     pub fn new(frame: Arc<Frame>, bound: Arc<BoundStep>, layer: usize) -> Arc<Self> {
-        Self::build(frame, bound, layer, Purpose::Acting)
+        let strand = frame.scope.strand.clone();
+        Self::build(frame, bound, layer, Purpose::Acting, &strand)
     }
 
-    pub fn for_pausing(&self) -> Arc<Self> {
-        Self::build(Arc::clone(&self.frame), Arc::clone(&self.bound), self.layer, Purpose::Pausing)
+    pub fn for_pausing(&self, strand: &Strand) -> Arc<Self> {
+        Self::build(Arc::clone(&self.frame), Arc::clone(&self.bound), self.layer, Purpose::Pausing, strand)
     }
 
-    fn build(frame: Arc<Frame>, bound: Arc<BoundStep>, layer: usize, purpose: Purpose) -> Arc<Self> {
+    fn build(frame: Arc<Frame>, bound: Arc<BoundStep>, layer: usize, purpose: Purpose, strand: &Strand) -> Arc<Self> {
         let entry = frame.step().wrappers.get(layer).map_or(&bound.action.extension, |wrapping| &wrapping.extension);
         let participant = Arc::clone(&frame.context().participants[&entry.index]);
-        let (requests, last_proceed) = Default::default();
-        Arc::new(Self { frame, bound, participant, layer, purpose, requests, last_proceed })
+        let strand = strand.at(|step| format!("{step} by {}", entry.name));
+        let (execution, requests, last_proceed) = Default::default();
+        Arc::new(Self { frame, bound, participant, layer, purpose, strand, execution, requests, last_proceed })
     }
 
     pub fn component(&self) -> &Component {
         &self.participant.extension.component
     }
 
-    pub fn invocation(self: &Arc<Self>) -> Invocation {
-        let wall_time = (!self.participant.is_built_in()).then(|| self.frame.context().default_timeout());
-        Invocation { host: Arc::clone(self) as _, rights: self.rights(), wall_time }
+    /// Makes one `call` of the component, with this as its host.
+    pub async fn invoke<T, F>(self: &Arc<Self>, call: impl FnOnce(Invocation) -> F) -> Result<T, Failure>
+    where
+        F: Future<Output = Result<T, Failure>>,
+    {
+        self.strand.step_on().await;
+        let is_timed = !self.participant.is_built_in() && !self.strand.is_replaying();
+        let wall_time = is_timed.then(|| self.frame.context().default_timeout());
+        let execution = self.execution.lock().insert(self.strand.begin()).clone();
+        execution.of(call(Invocation { host: Arc::clone(self) as _, rights: self.rights(), wall_time })).await
     }
 
     pub fn take_last_proceed(&self) -> Option<Result<ActionResult, Failure>> {
@@ -151,10 +168,9 @@ impl StepHost {
     /// Keeps a step that is finishing its last request from starting anything new.
     fn refuse_if_stopping(&self) -> Result<(), Failure> {
         self.frame.context().bound_held_records(self.frame.about.test.index);
-        match self.frame.context().controller().reason_to_stop() {
-            Some(stop) if self.is_interruptible() => Err(stop.failure()),
-            _ => Ok(()),
-        }
+        let stop =
+            self.is_interruptible().then(|| self.strand.stop(self.frame.context().controller().reason_to_stop()));
+        stop.flatten().map(interruption).map_or(Ok(()), Err)
     }
 
     /// Completes when a wait or a choice of this guest must stop its clock.

@@ -1,13 +1,12 @@
 //! The `nested` and `wrapped` imports, and the checks that a step gathers through them.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use serde_json::{Value, json};
 use testlab_contract::{Failure, Nesting};
 use testlab_events::{Check, Doubt, Location, Severity, StepRef};
 use testlab_language::{bind, join_faults};
-use testlab_sandbox::{Each, Finding, StepResult};
+use testlab_sandbox::{Ambient, Each, Finding, StepResult};
 
 use super::StepHost;
 use crate::gathered::{Finder, Findings, unfinished};
@@ -82,9 +81,9 @@ impl StepHost {
         self.refuse_if_stopping()?;
         // Only the last attempt's checks count.
         self.frame.gathered.lock().forget_inside(self.layer);
-        let started = Instant::now();
+        let started = self.monotonic_clock();
         let result = run_layer(Arc::clone(&self.frame), Arc::clone(&self.bound), self.layer + 1).await;
-        let duration_ms = started.elapsed().as_secs_f64() * 1e3;
+        let duration_ms = self.monotonic_clock().saturating_sub(started).as_secs_f64() * 1e3;
         *self.last_proceed.lock() = Some(result.clone());
         let result = result.map_err(|failure| self.scrubbed_failure(failure))?;
         let status = result.status.or(result.call.map(|call| call.reply.status));

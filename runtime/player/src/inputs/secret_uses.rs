@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 use testlab_compiler::plan::{Plan, Step};
+use testlab_contract::secret_names::names_a_statement;
 use testlab_contract::{HandleUse, Nesting, Phase, VariableUse};
 use testlab_language::{references, references_in, step_of, store_name, whole_reference};
 use testlab_mask::{Masker, is_secret_name};
@@ -19,8 +20,10 @@ pub(super) struct SecretUses<'a> {
     pub declared: Names<'a>,
     /// Inputs that are secret only by the name of the member, header or query parameter that they are written under.
     pub named: Names<'a>,
-    /// Inputs used somewhere inside a document that has a secret name, such as a participant's id in a credential.
+    /// Inputs used somewhere inside a document that has a secret name.
     pub enclosed: Names<'a>,
+    /// The same, where that document is a statement, such as a participant's id in a verifiable credential.
+    pub stated: Names<'a>,
 }
 
 /// Where a step leaves a value.
@@ -128,8 +131,11 @@ impl<'a> Search<'a> {
                 for (name, member) in members {
                     if is_secret_name(name) {
                         let inputs = self.behind(names_in(member));
-                        if member.is_string() { &mut self.found.named } else { &mut self.found.enclosed }
-                            .extend(inputs);
+                        match (member.is_string(), names_a_statement(name)) {
+                            (true, _) => self.found.named.extend(inputs),
+                            (false, true) => self.found.stated.extend(inputs),
+                            (false, false) => self.found.enclosed.extend(inputs),
+                        }
                     }
                     self.by_names(member);
                 }

@@ -37,13 +37,14 @@ impl fmt::Display for Header<'_> {
 impl Header<'_> {
     /// The header's text, which also says which TCK and player this is, and which system it tests.
     pub fn with_identity(&self, identity: &Identity) -> String {
-        let Identity { tck, player_version, checks, inputs, bindings, .. } = identity;
+        let Identity { tck, player_version, replay, checks, inputs, bindings, .. } = identity;
         let mut lines = vec![
             format!("Digest:    {}", tck.digest.as_deref().unwrap_or("none, since these files cannot be packaged")),
             format!("Signer:    {}", tck.signer.as_ref().map_or("none".to_owned(), signer_line)),
             format!("Player:    testlab {player_version}"),
             format!("Checks:    {}", checks.as_str()),
         ];
+        lines.extend(replay.then(|| "REPLAY: the replies are recorded ones, and no system is tested".to_owned()));
         let line = |title, name: &str, value| format!("{title:10} {name} = {}", truncate(&plain(value), LONGEST_VALUE));
         lines.extend(inputs.iter().map(|(name, value)| line("Input:", name, value)));
         for (id, fields) in bindings {

@@ -25,8 +25,13 @@ pub enum ReadError {
 impl RunReport {
     /// Builds the report of the run in `trace`. If the trace stops early or lacks events, the run is unfinished.
     pub fn read(trace: &Path) -> Result<Self, ReadError> {
+        let file = File::open(trace).map_err(|cause| ReadError::Io { path: trace.to_owned(), cause })?;
+        Self::read_from(BufReader::new(file), trace)
+    }
+
+    /// As [`read`](Self::read). `trace` only names the `reader` in messages.
+    pub fn read_from(mut reader: impl BufRead, trace: &Path) -> Result<Self, ReadError> {
         let unreadable = |cause| ReadError::Io { path: trace.to_owned(), cause };
-        let mut reader = BufReader::new(File::open(trace).map_err(unreadable)?);
         let (mut assembly, mut text) = (None, Vec::new());
         for line in 1.. {
             text.clear();

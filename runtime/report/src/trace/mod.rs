@@ -1,7 +1,9 @@
 //! The run as CloudEvents, one to a line.
 
+mod compare;
 mod events;
 mod keys;
+mod mask_again;
 mod spelling;
 
 use std::collections::HashMap;
@@ -12,8 +14,10 @@ use std::path::{Path, PathBuf};
 use testlab_events::form::{Form, Object, object};
 use testlab_events::{Entry, Listener, Record};
 
+pub use self::compare::{Difference, Rehearsal, compare};
 use self::events::CloudEvent;
 pub(crate) use self::keys::{CLASHING_KEYS, HOST_MEMBERS, LATER_MEMBERS};
+pub use self::mask_again::mask_again;
 use self::spelling::Order;
 use crate::files::{cannot_write, create_record};
 
@@ -106,10 +110,19 @@ impl Listener for Trace {
 }
 
 fn id_of(tck_id: &str, event: &CloudEvent) -> io::Result<(String, u64)> {
-    let mut hasher = BufWriter::new(blake2b_simd::Params::new().hash_length(6).to_state());
-    spelling::write(&event.data, Order::Sorted, &mut hasher)?;
-    let hasher = hasher.into_inner().map_err(io::IntoInnerError::into_error)?;
+    let (hash, bytes) = hash_of(&event.data)?;
+    Ok((unhashed_id(tck_id, event) + &hash, bytes))
+}
+
+fn unhashed_id(tck_id: &str, event: &CloudEvent) -> String {
     let separator = if event.scope.is_empty() { "" } else { "/" };
-    let id = [tck_id, "/", &event.scope, separator, event.kind, "/", &hasher.finalize().to_hex()].concat();
-    Ok((id, hasher.count() as u64))
+    [tck_id, "/", &event.scope, separator, event.kind, "/"].concat()
+}
+
+/// The hash with which an id ends, and the length of the data.
+fn hash_of(data: &Object) -> io::Result<(String, u64)> {
+    let mut hasher = BufWriter::new(blake2b_simd::Params::new().hash_length(6).to_state());
+    spelling::write(data, Order::Sorted, &mut hasher)?;
+    let hasher = hasher.into_inner().map_err(io::IntoInnerError::into_error)?;
+    Ok((hasher.finalize().to_hex().to_string(), hasher.count() as u64))
 }

@@ -1,5 +1,6 @@
 //! Admits, queues, finds and retires jobs.
 
+mod evidence;
 mod frames;
 mod inputs;
 mod live;
@@ -25,6 +26,7 @@ use tokio::sync::{Semaphore, oneshot};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+pub(crate) use self::evidence::file_beside as evidence_beside;
 pub(crate) use self::frames::Frame;
 pub(crate) use self::live::LiveJob;
 pub(crate) use self::questions::Questions;
@@ -41,6 +43,8 @@ use crate::{Error, json_text};
 const INTERRUPTED: &str = "the server stopped abruptly before the job had finished, so its teardown may not have \
                            run; remove what it left on your connectors, and start it again";
 const WORKERS: usize = 4;
+/// Making evidence replays the job, which takes the memory of a job that never waits.
+const EVIDENCE_WORKERS: usize = 2;
 const STORING_AGAIN_AFTER: Duration = Duration::from_millis(500);
 
 pub(crate) struct Jobs {
@@ -52,6 +56,7 @@ pub(crate) struct Jobs {
     /// One for each job that may run. They are handed out in the order in which they were asked for.
     turns: Semaphore,
     workers: Workers,
+    evidence_workers: Workers,
     tasks: TaskTracker,
     closing: CancellationToken,
 }
@@ -79,7 +84,8 @@ impl Jobs {
         store.write(fail_interrupted).await?;
         let turns = Semaphore::new(settings.max_concurrent_jobs.min(Semaphore::MAX_PERMITS));
         let (live, tasks, closing) = Default::default();
-        let jobs = Self { settings, store, loader, mocks, live, turns, workers: Workers::new(WORKERS), tasks, closing };
+        let (workers, evidence_workers) = (Workers::new(WORKERS), Workers::new(EVIDENCE_WORKERS));
+        let jobs = Self { settings, store, loader, mocks, live, turns, workers, evidence_workers, tasks, closing };
         jobs.retire().await?;
         Ok(Arc::new(jobs))
     }
@@ -148,6 +154,7 @@ impl Jobs {
         let kept = self.settings.job_retention;
         for file in self.store.write(move |connection| jobs::retire(connection, kept)).await? {
             // The operator may have moved it away.
+            let _ = tokio::fs::remove_file(evidence_beside(file.as_ref())).await;
             let _ = tokio::fs::remove_file(file).await;
         }
         Ok(())

@@ -9,6 +9,7 @@ use testlab::events::{Listener, RunResult, Verdict, form};
 use testlab::report::{Console, Terminal, Trace, Verbosity};
 use testlab::{Run, RunOptions, Tck};
 
+use super::evidence::JobEvidence;
 use super::inputs::RunInputs;
 use super::live::Outcome;
 use super::results::{Criteria, TckResult};
@@ -22,6 +23,7 @@ struct Ready {
     run: Run,
     listeners: Vec<Box<dyn Listener>>,
     criteria: Criteria,
+    evidence: JobEvidence,
 }
 
 impl Jobs {
@@ -39,10 +41,15 @@ impl Jobs {
         };
         let (jobs, job) = (Arc::clone(&self), Arc::clone(&live));
         let ready = self.workers.run(move || jobs.prepare(&job, &tck?, &inputs)).await.flatten();
-        let (result, criteria) = match ready {
-            Ok(Ready { run, listeners, criteria }) => (run.play(listeners).await, criteria),
+        let (result, criteria, evidence) = match ready {
+            Ok(Ready { run, listeners, criteria, evidence }) => (run.play(listeners).await, criteria, evidence),
             Err(error) => return Outcome::failed(error),
         };
+        if !result.refused {
+            let result = Arc::clone(&result);
+            // A crash there leaves no file, which the route reports.
+            let _ = self.evidence_workers.run(move || evidence.write(&result)).await;
+        }
         let ran_out_of_time = live.controller.ran_out_of_time();
         self.workers.run(move || outcome(&result, &criteria, ran_out_of_time)).await.unwrap_or_else(Outcome::failed)
     }
@@ -56,22 +63,25 @@ impl Jobs {
         options.operator = live.questions.clone();
         options.mocks = Some(self.mocks.clone());
         options.inputs_are_remote = true;
-        let run = tck.prepare(options.clone()).map_err(refused)?;
-        live.show_inputs(RunInputs::new(options, tck.plan(), &self.settings.limits, Arc::clone(run.masker())));
 
         let (settings, terminal) = (&self.settings, Terminal::silent());
-        terminal.mask_with(Arc::clone(run.masker()));
         let transcript = terminal.open_transcript(&settings.logs_dir.value, &live.id).map_err(refused)?;
         let trace =
             Trace::create(&settings.data_dir.value, &live.id, settings.limits.run_trace_bytes).map_err(refused)?;
         let (id, trace_file, transcript) = (live.id.clone(), absolute(trace.path())?, absolute(&transcript)?);
         self.store.submit(0, move |connection| jobs::set_files(connection, &id, &trace_file, &transcript), drop);
+
+        let (run, evidence) =
+            JobEvidence::prepare(tck, options.clone(), trace.path(), terminal.clone()).map_err(refused)?;
+        live.show_inputs(RunInputs::new(options, tck.plan(), &settings.limits, Arc::clone(run.masker())));
+        terminal.mask_with(Arc::clone(run.masker()));
         let console = Console::new(terminal, Verbosity::Normal);
         let criteria = Criteria::of(tck.plan());
         Ok(Ready {
             run,
             listeners: vec![Box::new(trace), live.listener(criteria.clone()), Box::new(console)],
             criteria,
+            evidence,
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::body::Body;
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use futures::{StreamExt, TryStreamExt, future, stream};
 use serde::Deserialize;
@@ -13,9 +13,9 @@ use utoipa::IntoParams;
 use super::State;
 use super::request::{Id, JobId, KnownJob, Paging, Parameters, TOTAL_COUNT, known};
 use crate::error::{Answer, Refusal};
-use crate::jobs::{Job, Status};
+use crate::jobs::{Job, Status, evidence_beside};
 use crate::json_text;
-use crate::spool::whole;
+use crate::spool::{pieces_of, whole};
 use crate::store::jobs;
 
 const USUAL_PAGE: u32 = 50;
@@ -117,4 +117,32 @@ pub(super) async fn report(app: State, job: KnownJob, Parameters(wanted): Parame
     let headers =
         [(CONTENT_TYPE, media_type), (CONTENT_DISPOSITION, &attachment), (CONTENT_SECURITY_POLICY, "sandbox")];
     Ok((headers, Body::from_stream(app.workers.run(render).await??)).into_response())
+}
+
+/// Download a job's evidence
+///
+/// It is signed with the server's identity, and `testlab verify` computes the verdict again from it.
+#[utoipa::path(get, path = "/testlab/tck-execution/{job_id}/evidence", tag = "Jobs", params(JobId),
+    responses(
+        (status = 200, description = "The evidence, as an attachment", content_type = "application/zip", body = String),
+        (status = 404, description = "There is no such job", body = Refusal),
+        (status = 409, description = "The job has not finished, or has no evidence", body = Refusal),
+    ))]
+pub(super) async fn evidence(app: State, job: KnownJob) -> Answer<Response> {
+    let id = job.id.job_id;
+    let attachment = format!("attachment; filename=\"{id}.evidence\"");
+    let trace = app.store.read(move |connection| jobs::trace(connection, &id)).await?;
+    let open = move || {
+        let file = std::fs::File::open(evidence_beside(trace?.as_ref())).ok()?;
+        Some((usize::try_from(file.metadata().ok()?.len()).ok()?, Arc::new(file)))
+    };
+    let (length, file) = app.workers.run(open).await?.ok_or_else(|| match job.live {
+        Some(_) => Refusal::conflict("the job has no evidence yet; ask again once it has its `finished_at`"),
+        None => Refusal::conflict(
+            "the job has no evidence. Its run never started or ended, an earlier release ran it, or the evidence could \
+             not be written; see its `error`, and its transcript on the server",
+        ),
+    })?;
+    let headers = [(CONTENT_TYPE, "application/zip"), (CONTENT_DISPOSITION, &attachment)];
+    Ok((headers, [(CONTENT_LENGTH, length)], Body::from_stream(pieces_of(file, length))).into_response())
 }

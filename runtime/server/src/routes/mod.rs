@@ -105,6 +105,7 @@ fn operations() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(jobs::show))
         .routes(routes!(stream::stream))
         .routes(routes!(jobs::report))
+        .routes(routes!(jobs::evidence))
         .routes(routes!(control::pause))
         .routes(routes!(control::resume))
         .routes(routes!(control::cancel))

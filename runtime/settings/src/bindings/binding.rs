@@ -68,6 +68,10 @@ impl Binding {
 }
 
 impl Infrastructure {
+    pub fn iter(&self) -> impl Iterator<Item = &Binding> {
+        self.0.iter()
+    }
+
     pub(crate) fn binding(&self, id: BindingId) -> &Binding {
         &self.0[Self::position(id)]
     }

@@ -2,9 +2,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
+use testlab::LoadOptions;
 use testlab::settings::{NetworkMode, Settings};
 
-use crate::commands::report::Wanted;
+use super::RecordArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,18 +17,16 @@ pub struct Args {
     /// A run variable, which beats the file and the manifest (repeatable)
     #[arg(long = "var", value_name = "NAME=VALUE")]
     pub variables: Vec<String>,
-    /// The identity that opens an encrypted package [default: the setting keys_dir]
-    #[arg(short = 'k', long, value_name = "DIR")]
-    pub player_keys: Option<PathBuf>,
-    /// The signing.pub of the only signer to accept [default: those in the trust store]
+    #[command(flatten)]
+    pub keys: KeyArgs,
+    #[command(flatten)]
+    pub records: RecordArgs,
+    /// Write signed evidence, from which `testlab verify` computes the verdict again
     #[arg(long, value_name = "FILE")]
-    pub compiler_pub: Option<PathBuf>,
-    /// Where the transcript goes [default: ./logs]
-    #[arg(short, long, value_name = "DIR")]
-    pub logs_dir: Option<PathBuf>,
-    /// Where the trace goes [default: ./data]
-    #[arg(short, long, value_name = "DIR")]
-    pub data_dir: Option<PathBuf>,
+    pub evidence: Option<PathBuf>,
+    /// Encrypt the evidence for the reader with this encryption.pub (repeatable)
+    #[arg(long, value_name = "FILE", requires = "evidence")]
+    pub evidence_for: Vec<PathBuf>,
     /// Approve the checkpoints, and components' access to what you supplied, without asking
     #[arg(short, long, env = "TESTLAB_YES", value_parser = BoolishValueParser::new())]
     pub yes: bool,
@@ -36,24 +35,36 @@ pub struct Args {
     pub choices: Vec<(String, String)>,
     #[command(flatten)]
     pub network: NetworkArgs,
-    /// Write a report: junit, json, html or an extension's format (repeatable)
-    #[arg(long = "report", value_name = "NAME=FILE")]
-    pub reports: Vec<Wanted>,
     /// Run only this test, by file name or id, as a partial run (repeatable)
     #[arg(long, value_name = "TEST")]
     pub only: Vec<String>,
     /// Run this many tests side by side
     #[arg(short, long, value_name = "N", default_value = "1")]
     pub jobs: NonZeroUsize,
-    /// Show only what needs an answer, and the final report
-    #[arg(short, long)]
-    pub quiet: bool,
     /// Make errors of the warnings about the test syntax
     #[arg(long)]
     pub strict: bool,
     /// Fail every check that does not also pass by exact rules
     #[arg(long)]
     pub exact: bool,
+}
+
+#[derive(clap::Args)]
+pub struct KeyArgs {
+    /// Your identity: it opens what is encrypted for you, and signs evidence [default: the setting keys_dir]
+    #[arg(short = 'k', long, value_name = "DIR")]
+    pub player_keys: Option<PathBuf>,
+    /// The signing.pub of the only signer of packages to accept [default: those in the trust store]
+    #[arg(long, value_name = "FILE")]
+    compiler_pub: Option<PathBuf>,
+}
+
+impl KeyArgs {
+    pub fn load_options(&self) -> LoadOptions {
+        let mut options = LoadOptions::default();
+        (options.player_keys, options.compiler_pub) = (self.player_keys.clone(), self.compiler_pub.clone());
+        options
+    }
 }
 
 #[derive(clap::Args)]

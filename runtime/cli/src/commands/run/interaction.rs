@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow};
 use futures::future::{self, BoxFuture};
-use testlab::events::{Listener, Selection, StepRef, Verdict};
+use testlab::events::{RunResult, Selection, StepRef, Verdict};
 use testlab::report::{Terminal, checkpoint_list, escape};
 use testlab::{Answer, Operator, Run};
 use tokio::signal::unix::{SignalKind, signal};
@@ -35,6 +35,11 @@ impl Interaction {
         Arc::new(Self { terminal: terminal.clone(), keyboard, choices, cancelled_by: Arc::default() })
     }
 
+    /// For a replay, which asks nothing.
+    pub fn unattended(terminal: &Terminal) -> Self {
+        Self { terminal: terminal.clone(), keyboard: None, choices: Vec::new(), cancelled_by: Arc::default() }
+    }
+
     /// Lists what the run needs approved, and asks once. Fails with the exit code.
     pub async fn approve(&self, run: &Run, yes: bool) -> Result<(), ExitCode> {
         let approval = run.approval();
@@ -60,8 +65,8 @@ impl Interaction {
         Err(DECLINED.into())
     }
 
-    /// Plays the run. The first Ctrl-C or SIGTERM cancels it, and a second one exits at once.
-    pub async fn play(&self, run: Run, listeners: Vec<Box<dyn Listener>>) -> Result<ExitCode> {
+    /// The first Ctrl-C or SIGTERM cancels the run, and a second one exits at once.
+    pub fn cancel_on_signals(&self, run: &Run) -> Result<()> {
         let mut interrupts = signal(SignalKind::interrupt()).context("cannot listen for Ctrl-C")?;
         let mut terminations = signal(SignalKind::terminate()).context("cannot listen for SIGTERM")?;
         let mut next_signal = async move || {
@@ -79,15 +84,18 @@ impl Interaction {
             controller.cancel();
             std::process::exit(next_signal().await.into());
         });
+        Ok(())
+    }
 
-        let result = run.play(listeners).await;
+    /// Says why a run was refused.
+    pub fn exit_code(&self, result: &RunResult) -> ExitCode {
         if let Some(reason) = result.error.clone().filter(|_| result.refused) {
-            return Ok(session::refuse(&self.terminal, &anyhow!(reason)));
+            return session::refuse(&self.terminal, &anyhow!(reason));
         }
-        Ok(match self.cancelled_by.get() {
+        match self.cancelled_by.get() {
             Some(&code) if result.verdict == Verdict::Cancelled => code.into(),
             _ => session::exit_code(result.verdict == Verdict::Passed),
-        })
+        }
     }
 }
 

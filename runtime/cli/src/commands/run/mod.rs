@@ -1,19 +1,20 @@
 mod args;
+mod evidence;
 mod interaction;
 mod keyboard;
+mod records;
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use testlab::events::Listener;
-use testlab::report::{Console, Header, Terminal, Trace, Verbosity};
-use testlab::settings::{Defaulted, ServerMode, run_inputs};
-use testlab::{Lab, LoadOptions, RunOptions, Tck};
+use anyhow::Result;
+use testlab::report::Terminal;
+use testlab::settings::{ServerMode, run_inputs};
+use testlab::{Lab, RunOptions, Tck};
 
-pub use args::{Args, NetworkArgs};
+pub use args::{Args, KeyArgs, NetworkArgs};
 pub use interaction::Interaction;
+pub use records::{RecordArgs, open_transcript};
 
 use super::report::Reports;
 use super::serve;
@@ -28,21 +29,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn load_and_play(args: &Args, terminal: &Terminal) -> Result<ExitCode> {
     let mut settings = session::settings()?;
     args.network.apply(&mut settings);
-    settings.logs_dir.set(folder(args.logs_dir.as_ref(), &settings.logs_dir, "logs"));
-    settings.data_dir.set(folder(args.data_dir.as_ref(), &settings.data_dir, "data"));
+    args.records.apply(&mut settings);
     let mut options = RunOptions::default();
     options.inputs = run_inputs(args.config.as_deref(), &args.variables, &settings.limits)?;
     (options.only, options.jobs) = (args.only.clone(), args.jobs);
-    let logs_dir = &settings.logs_dir.value;
-    terminal.open_transcript(logs_dir, &options.run_id).with_context(|| unwritable("transcript", logs_dir, "logs"))?;
+    open_transcript(terminal, &settings, &options.run_id)?;
 
     let side_by_side = args.jobs > NonZeroUsize::MIN;
-    let mut loading = LoadOptions::default();
+    let mut loading = args.keys.load_options();
     (loading.strict, loading.exact, loading.side_by_side) = (args.strict, args.exact, side_by_side);
-    (loading.player_keys, loading.compiler_pub) = (args.player_keys.clone(), args.compiler_pub.clone());
     let lab = session::lab(settings)?;
     let tck = session::loaded(terminal, &args.target, lab.load(&args.target, &loading))?;
-    let reports = Reports::find(&lab, Some(&tck), &args.reports)?;
+    let reports = Reports::find(&lab, Some(&tck), &args.records.reports)?;
     if lab.settings().server_mode != Some(ServerMode::Full) {
         return session::block_on(side_by_side, play(args, terminal, &lab, &tck, options, &reports));
     }
@@ -63,50 +61,27 @@ async fn play(
     mut options: RunOptions,
     reports: &Reports,
 ) -> Result<ExitCode> {
-    let settings = lab.settings();
     let interaction = Interaction::new(terminal, args.choices.clone());
     options.operator = interaction.clone();
     let names: Vec<String> = options.inputs.keys().cloned().collect();
-    let run = tck.prepare(options)?;
-
-    let (info, data_dir) = (run.info(), &settings.data_dir.value);
-    if !args.quiet {
-        let header = Header {
-            target: &args.target.to_string_lossy(),
-            settings_file: settings.file.as_deref(),
-            logs_dir: &settings.logs_dir.value,
-            data_dir,
-            variables: &names.iter().map(String::as_str).collect::<Vec<_>>(),
-            steps: info.tests.iter().filter(|test| !test.skipped).map(|test| test.steps).sum(),
-            network: &info.network,
-            partial: info.partial,
-        };
-        terminal.out(&header.with_identity(&run.identity()));
-    }
+    let (run, pending) = match evidence::options(args)? {
+        Some(evidence) => tck.prepare_with_evidence(options, &evidence).map(|(run, it)| (run, Some((evidence, it))))?,
+        None => (tck.prepare(options)?, None),
+    };
+    args.records.show_header(terminal, lab.settings(), &args.target, &names, &run);
+    // Masking starts only after approval, so that a TCK cannot hide what it asks for by declaring those words secret.
     if let Err(exit) = interaction.approve(&run, args.yes).await {
         return Ok(exit);
     }
-    // Masking starts only after approval, so that a TCK cannot hide what it asks for by declaring those words secret.
-    terminal.mask_with(run.masker().clone());
 
-    let trace = Trace::create(data_dir, &info.run_id, settings.limits.run_trace_bytes)
-        .with_context(|| unwritable("trace", data_dir, "data"))?;
-    let trace_file = trace.path().to_owned();
-    let console = Console::new(terminal.clone(), if args.quiet { Verbosity::Quiet } else { Verbosity::Normal });
-    let listeners: Vec<Box<dyn Listener>> = vec![Box::new(trace), Box::new(console)];
-    let exit = interaction.play(run, listeners).await?;
-    if !args.quiet {
-        terminal.out(&format!("\nTrace: {}\n", trace_file.display()));
-    }
-    let reported = reports.write(terminal, &trace_file).await?;
-    Ok(if exit == ExitCode::SUCCESS { session::exit_code(reported) } else { exit })
-}
-
-/// `run` keeps its records in the working directory, unless a flag or a setting says otherwise.
-fn folder(flag: Option<&PathBuf>, setting: &Defaulted<PathBuf>, local: &str) -> PathBuf {
-    flag.or(setting.explicit()).cloned().unwrap_or_else(|| local.into())
-}
-
-fn unwritable(record: &str, folder: &Path, kind: &str) -> String {
-    format!("cannot write the {record} under {} (--{kind}-dir chooses another folder)", folder.display())
+    interaction.cancel_on_signals(&run)?;
+    let (result, trace_file) = args.records.play(terminal, lab.settings(), run).await?;
+    let exit = interaction.exit_code(&result);
+    args.records.name_trace(terminal, &trace_file);
+    let is_proven = match pending.filter(|_| !result.refused) {
+        Some((evidence, pending)) => evidence::write(terminal, &evidence.file, pending, result, &trace_file).await?,
+        None => true,
+    };
+    let is_reported = reports.write_of(terminal, &trace_file).await?;
+    Ok(if exit == ExitCode::SUCCESS { session::exit_code(is_reported && is_proven) } else { exit })
 }

@@ -1,0 +1,93 @@
+//! What a run or a replay shows and leaves behind: its header, transcript, trace and reports.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use testlab::Run;
+use testlab::events::{Listener, RunResult};
+use testlab::report::{Console, Header, Terminal, Trace, Verbosity};
+use testlab::settings::{Defaulted, Settings};
+
+use crate::commands::report::Wanted;
+
+#[derive(clap::Args)]
+pub struct RecordArgs {
+    /// Where the transcript goes [default: ./logs]
+    #[arg(short, long, value_name = "DIR")]
+    logs_dir: Option<PathBuf>,
+    /// Where the trace goes [default: ./data]
+    #[arg(short, long, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// Write a report: junit, json, html or an extension's format (repeatable)
+    #[arg(long = "report", value_name = "NAME=FILE")]
+    pub reports: Vec<Wanted>,
+    /// Show only what needs an answer, and the final report
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+impl RecordArgs {
+    pub fn apply(&self, settings: &mut Settings) {
+        settings.logs_dir.set(folder(self.logs_dir.as_ref(), &settings.logs_dir, "logs"));
+        settings.data_dir.set(folder(self.data_dir.as_ref(), &settings.data_dir, "data"));
+    }
+
+    /// `variables` are the names of the run's inputs.
+    pub fn show_header(
+        &self,
+        terminal: &Terminal,
+        settings: &Settings,
+        target: &Path,
+        variables: &[String],
+        run: &Run,
+    ) {
+        if self.quiet {
+            return;
+        }
+        let info = run.info();
+        let header = Header {
+            target: &target.to_string_lossy(),
+            settings_file: settings.file.as_deref(),
+            logs_dir: &settings.logs_dir.value,
+            data_dir: &settings.data_dir.value,
+            variables: &variables.iter().map(String::as_str).collect::<Vec<_>>(),
+            steps: info.tests.iter().filter(|test| !test.skipped).map(|test| test.steps).sum(),
+            network: &info.network,
+            partial: info.partial,
+        };
+        terminal.out(&header.with_identity(&run.identity()));
+    }
+
+    /// Plays `run` to the console and to a trace. Gives its result and the trace's file.
+    pub async fn play(&self, terminal: &Terminal, settings: &Settings, run: Run) -> Result<(Arc<RunResult>, PathBuf)> {
+        terminal.mask_with(run.masker().clone());
+        let data_dir = &settings.data_dir.value;
+        let trace = Trace::create(data_dir, &run.info().run_id, settings.limits.run_trace_bytes)
+            .with_context(|| unwritable("trace", data_dir, "data"))?;
+        let trace_file = trace.path().to_owned();
+        let console = Console::new(terminal.clone(), if self.quiet { Verbosity::Quiet } else { Verbosity::Normal });
+        let listeners: Vec<Box<dyn Listener>> = vec![Box::new(trace), Box::new(console)];
+        Ok((run.play(listeners).await, trace_file))
+    }
+
+    pub fn name_trace(&self, terminal: &Terminal, trace_file: &Path) {
+        if !self.quiet {
+            terminal.out(&format!("\nTrace: {}\n", trace_file.display()));
+        }
+    }
+}
+
+pub fn open_transcript(terminal: &Terminal, settings: &Settings, run_id: &str) -> Result<()> {
+    let logs_dir = &settings.logs_dir.value;
+    terminal.open_transcript(logs_dir, run_id).map(drop).with_context(|| unwritable("transcript", logs_dir, "logs"))
+}
+
+/// The records go to the working directory, unless a flag or a setting says otherwise.
+fn folder(flag: Option<&PathBuf>, setting: &Defaulted<PathBuf>, local: &str) -> PathBuf {
+    flag.or(setting.explicit()).cloned().unwrap_or_else(|| local.into())
+}
+
+fn unwritable(record: &str, folder: &Path, kind: &str) -> String {
+    format!("cannot write the {record} under {} (--{kind}-dir chooses another folder)", folder.display())
+}
