@@ -26,7 +26,7 @@ test: ## The unit and end-to-end tests. SUITE=player runs one folder of tests, a
 	$(CARGO) test --locked --workspace --no-fail-fast $(if $(SUITE),--test $(SUITE)) $(ONLY)
 
 conformance: $(TESTLAB) ## The conformance cases, and the server's API as a client uses it
-	tests/conformance/check --bin $(TESTLAB)
+	tests/conformance/check --bin $(TESTLAB) --evidence
 	tests/conformance/check-server --bin $(TESTLAB)
 
 test-reference: ## Runs our packages in Tractus-X TestLab, which it installs

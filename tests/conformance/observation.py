@@ -10,7 +10,8 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from case_file import SETTINGS, lay_out, read_sections
+import evidence
+from case_file import EXPECTED, SETTINGS, lay_out, read_sections
 from harness import FIXTURES, Json, JsonObject, clean_environment, free_port
 from stand_in.messages import Request
 from sut import Sut
@@ -33,9 +34,10 @@ class Observation:
     behaviour: JsonObject
     console: str
     trace_and_transcript: str
+    evidence_faults: list[str]
 
 
-def observe(case: Path, binary: Path) -> Observation:
+def observe(case: Path, binary: Path, with_evidence: bool = False) -> Observation:
     with tempfile.TemporaryDirectory() as scratch, Sut() as sut:
         folder, mock_port = Path(scratch), free_port()
         places = {"{sut}": sut.url, "{mock}": f"http://localhost:{mock_port}", "{fixtures}": str(FIXTURES)}
@@ -44,8 +46,16 @@ def observe(case: Path, binary: Path) -> Observation:
         settings |= tomllib.loads(sections.get(SETTINGS, ""))
         lay_out(sections, settings, folder)
         sut.start(settings)
+        env = clean_environment() | {"HOME": str(folder / "home"), "XDG_CACHE_HOME": CACHE}
+        env |= {"TESTLAB_SERVER_PORT": str(mock_port), "COLUMNS": "200"} | settings.get("env", {})
+        kit = "".join(text for name, text in sections.items() if name not in (SETTINGS, EXPECTED))
+        secrets = [text for text in settings.get("never", []) if text not in kit]
+        runs: list[subprocess.CompletedProcess[bytes]] = []
+        faults: list[str] = []
         try:
-            runs = run_commands(binary, settings, folder, mock_port)
+            for command in map(evidence.asking_for_evidence, settings["run"]) if with_evidence else settings["run"]:
+                runs.append(run_command(binary, command, folder, env, settings.get("timeout_s", DEFAULT_TIMEOUT_S)))
+                faults += evidence.faults(binary, folder, env, sut, command, secrets)
         finally:
             sut.shutdown()
         traces = sorted(folder.glob("data/**/*.jsonl"), key=os.path.getmtime)
@@ -56,7 +66,7 @@ def observe(case: Path, binary: Path) -> Observation:
     places["{mock_host}"] = f"localhost:{mock_port}"
     ignored = TIMINGS | set(settings.get("ignore", []))
     console = "".join((run.stderr + run.stdout).decode(errors="replace") for run in runs)
-    return Observation(settings, normalise(behaviour, places, ignored), console, trace + transcript)
+    return Observation(settings, normalise(behaviour, places, ignored), console, trace + transcript, faults)
 
 
 def fill_in(text: str, places: dict[str, str]) -> str:
@@ -65,23 +75,18 @@ def fill_in(text: str, places: dict[str, str]) -> str:
     return text
 
 
-def run_commands(
-    binary: Path, settings: JsonObject, folder: Path, mock_port: int
-) -> list[subprocess.CompletedProcess[bytes]]:
-    env = clean_environment() | {"HOME": str(folder / "home"), "XDG_CACHE_HOME": CACHE}
-    env |= {"TESTLAB_SERVER_PORT": str(mock_port), "COLUMNS": "200"} | settings.get("env", {})
-    return [
-        subprocess.run(
-            [binary, *shlex.split(command)],
-            cwd=folder,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=False,
-            timeout=settings.get("timeout_s", DEFAULT_TIMEOUT_S),
-        )
-        for command in settings["run"]
-    ]
+def run_command(
+    binary: Path, command: str, folder: Path, env: dict[str, str], timeout_s: float
+) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(
+        [binary, *shlex.split(command)],
+        cwd=folder,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        check=False,
+        timeout=timeout_s,
+    )
 
 
 def summarise(

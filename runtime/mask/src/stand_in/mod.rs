@@ -85,8 +85,8 @@ impl StandIns {
         shared.into_iter().filter(|secret| self.of_secret(secret, false) != *secret).map(str::to_owned).collect()
     }
 
-    /// How many of the run's secrets the kit spells out or computes.
-    pub fn left_with_the_kit(&mut self) -> usize {
+    /// How many of the run's secrets the kit spells out.
+    pub fn spelled_by_the_kit(&mut self) -> usize {
         let secrets: Vec<String> = self.secrets.keys().cloned().collect();
         secrets.iter().filter(|secret| self.travels(secret)).count()
     }

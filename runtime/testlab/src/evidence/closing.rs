@@ -49,6 +49,7 @@ struct Closing<'a> {
     trace: &'a Path,
     concealer: Concealer,
     credential_inputs: BTreeSet<&'a str>,
+    secrets_in_the_kit: usize,
 }
 
 impl PendingEvidence {
@@ -64,7 +65,7 @@ impl PendingEvidence {
             signer: self.destination.signer.as_ref().map(|key| key.verifying_key().id()).transpose()?,
             difference: rehearsed.difference(&Outcome::of(result)),
             not_reproduced: rehearsed.tests().into_iter().filter(|test| !test.reproduced).collect(),
-            secrets_in_the_kit: closing.concealer.stand_ins.left_with_the_kit(),
+            secrets_in_the_kit: closing.secrets_in_the_kit,
             bytes: archive.bytes,
         };
         let claims = Claims {
@@ -94,20 +95,22 @@ impl<'a> Closing<'a> {
         let credential_inputs = pending.setup.inputs.keys().map(String::as_str).filter(is_credential).collect();
         let plain_inputs = shown.into_iter().flatten().map(|(_, value)| format!("{value}\n")).collect();
         let concealer = Concealer::new(StandIns::new(Arc::clone(&pending.masker), kit_text, plain_inputs));
-        Self { pending, result, trace, concealer, credential_inputs }
+        Self { pending, result, trace, concealer, credential_inputs, secrets_in_the_kit: 0 }
     }
 
     /// Nearly always the first. Only a replay can show what else must be left out, or left alone.
     fn best_draft(&mut self) -> Result<Draft, Error> {
         let mut draft = self.draft()?;
         let recomputed = self.concealer.stand_ins.recomputed_in(&draft.rehearsed.masker);
-        let has_drawn = !self.concealer.drawing.is_empty();
-        if !recomputed.is_empty() || (has_drawn && !draft.rehearsed.differences.is_empty()) {
-            let from_the_kit = self.withhold_telling_draws(&draft, recomputed)?;
-            from_the_kit.iter().for_each(|secret| self.concealer.stand_ins.leave(secret));
-            if !from_the_kit.is_empty() || !self.concealer.withheld.is_empty() {
-                draft = self.draft()?;
-            }
+        let computed_by_the_kit = self.withhold_telling_draws(&draft, recomputed)?;
+        self.secrets_in_the_kit = self.concealer.stand_ins.spelled_by_the_kit() + computed_by_the_kit.len();
+        if !self.concealer.withheld.is_empty() {
+            draft = self.draft()?;
+        }
+        // A reply may repeat such a secret, and a check may compare the two.
+        if !draft.rehearsed.differences.is_empty() && !computed_by_the_kit.is_empty() {
+            computed_by_the_kit.iter().for_each(|secret| self.concealer.stand_ins.leave(secret));
+            draft = self.draft()?;
         }
         // A short value under a secret name, such as a page token, may have been passed on where nothing marks it.
         let named_only = self.concealer.stand_ins.take_named_only();
