@@ -10,5 +10,9 @@ export CARGO_TARGET_DIR="$root/target/examples"
 mkfifo "$work/address"
 python3 "$root/examples/twin-service/service.py" >"$work/address" &
 service=$!
-trap 'kill "$service"; rm -rf "$work"' EXIT
+stop_service() {
+    [[ -z $service ]] || { kill "$service" && wait "$service"; } || true
+    service=
+}
+trap 'stop_service; rm -rf "$work"' EXIT
 read -r base_url <"$work/address"

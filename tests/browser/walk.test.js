@@ -97,6 +97,7 @@ async function readReports(page) {
   const report = JSON.parse(await readFile(await downloadReport(page, "JSON"), "utf8"));
   assert.deepEqual(report.tests.map((each) => each.status), ["FAILED", "PASSED", "SKIPPED"]);
   assert.match(await readFile(await downloadReport(page, "JUnit"), "utf8"), /<failure/);
+  assert.match(await readFile(await downloadReport(page, "Evidence"), "latin1"), /^PK.*attestation\.json/s);
   await inBrowser(pathToFileURL(await downloadReport(page, "HTML")).href, async (html) => {
     assert.equal(await html.title(), "FAILED: Supplier twins");
     await open(html, "/submodels/brake-part");

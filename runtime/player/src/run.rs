@@ -318,7 +318,7 @@ async fn play_in_order(lane: &Arc<Lane>, mut tests: Vec<Selected>) {
     }
     lane.begin_strand("side by side");
     let in_own_lane = |test: Selected| {
-        let own = lane.fork(test.info.index);
+        let own = lane.fork(test.position);
         AbortOnDropHandle::new(tokio::spawn(async move {
             phases::play(Arc::clone(&own), test).await;
             own.close();

@@ -6,6 +6,7 @@ mod client;
 mod components;
 mod control;
 mod durability;
+mod evidence;
 mod jobs;
 mod packages;
 mod projections;

@@ -153,7 +153,8 @@ impl StandIns {
 
     /// `text` with a mask over all that is secret, by its value or by its name.
     pub fn masked<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        mask_text(text, [self.known_in(text), self.named_in(text)].concat())
+        let known = self.known_in(text).into_iter().map(|span| self.with_shared_digits(text, span));
+        mask_text(text, known.chain(self.named_in(text)).collect())
     }
 
     /// For a record, whose names are masked already: masks the values that became secret after it was written.
@@ -167,6 +168,17 @@ impl StandIns {
     /// Whether `text` holds a secret that is known by its value.
     pub fn holds_secret(&self, text: &str) -> bool {
         !self.known_in(text).is_empty()
+    }
+
+    /// Inside base64, the digit on either side of a secret has some of its bits.
+    fn with_shared_digits(&self, text: &str, span: Range<usize>) -> Range<usize> {
+        let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/-_".contains(byte);
+        let (bytes, secret) = (text.as_bytes(), &text[span.clone()]);
+        if self.secrets.contains_key(secret) || !secret.bytes().all(|byte| is_digit(&byte)) {
+            return span;
+        }
+        let before = span.start.checked_sub(1).filter(|at| is_digit(&bytes[*at])).unwrap_or(span.start);
+        before..span.end + usize::from(bytes.get(span.end).is_some_and(is_digit))
     }
 
     fn known_in(&self, text: &str) -> Spans {

@@ -1,6 +1,7 @@
 mod by_name;
 mod by_value;
 mod properties;
+mod stand_ins;
 
 use testlab_mask::{Masker, Source};
 

@@ -145,7 +145,8 @@ impl Network {
             });
             (sender.record)(Exchange { body: Some(client.form(MASK)), outcome, ..exchange });
         };
-        let own = Sender { cookies: &Cookies::default(), record: &record_without_secrets, count: &|| Ok(()), ..sender };
+        let (cookies, strand) = (&Cookies::default(), &sender.strand.shared());
+        let own = Sender { cookies, record: &record_without_secrets, count: &|| Ok(()), strand };
         let reply = Box::pin(self.send_for(Caller::Host, request, own)).await?;
         let token = client.seal_token(&reply, &self.vault).ok_or_else(|| {
             Failure::infrastructure(format!(

@@ -15,6 +15,9 @@ pub const STEPS: &[(&str, Step)] = &[
     ("probe/print", print),
     ("probe/sleep", sleep),
     ("probe/random", |params| Ok(random::get_random_bytes(params.number("bytes")).len().into())),
+    ("probe/password", password),
+    ("probe/watch_clock", watch_clock),
+    ("probe/race", race),
     ("probe/resources", resources),
     ("probe/exit", exit),
 ];
@@ -53,6 +56,24 @@ fn print(params: &Params) -> Result<Value, Failure> {
 fn sleep(params: &Params) -> Result<Value, Failure> {
     monotonic_clock::subscribe_duration(params.number("ms") * 1_000_000).block();
     Ok(Value::Null)
+}
+
+/// A secret that follows from random bytes, and is no encoding of them.
+fn password(_: &Params) -> Result<Value, Failure> {
+    let letters = random::get_random_bytes(24).into_iter().map(|byte| char::from(b'a' + byte % 26));
+    Ok(json!({ "password": letters.collect::<String>() }))
+}
+
+/// Reads the clock until `ms` have passed, and gives how often that was.
+fn watch_clock(params: &Params) -> Result<Value, Failure> {
+    let end = monotonic_clock::now() + params.number("ms") * 1_000_000;
+    Ok((0_u64..).find(|_| monotonic_clock::now() >= end).into())
+}
+
+/// Which of a long timer and a short one rings first.
+fn race(_: &Params) -> Result<Value, Failure> {
+    let [long, short] = [600_000_000_000, 20_000_000].map(monotonic_clock::subscribe_duration);
+    Ok(wasip2::io::poll::poll(&[&long, &short]).into())
 }
 
 fn resources(params: &Params) -> Result<Value, Failure> {

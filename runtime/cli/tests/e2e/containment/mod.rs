@@ -5,6 +5,7 @@
 mod connectors;
 mod consent;
 mod credentials;
+mod evidence;
 mod faults;
 mod frozen;
 mod http;

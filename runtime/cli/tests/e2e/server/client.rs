@@ -171,6 +171,14 @@ impl Response {
     }
 
     #[track_caller]
+    pub fn bytes(mut self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.body.read_to_end(&mut bytes).unwrap();
+        assert_eq!(self.status, 200, "{}", String::from_utf8_lossy(&bytes));
+        bytes
+    }
+
+    #[track_caller]
     pub fn json(self, status: u16) -> Value {
         serde_json::from_str(&self.text(status)).unwrap()
     }

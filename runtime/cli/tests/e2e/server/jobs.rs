@@ -101,7 +101,7 @@ fn only_the_jobs_that_finished_last_are_kept_with_their_files() {
     eventually(|| (server.listed("") == [&*long, &*ids[2]]).then_some(()));
     server.stream(&ids[0]).refuses(404, "no job");
     let files_of = |id: &str| project.files("home").iter().filter(|file| file.to_str().unwrap().contains(id)).count();
-    eventually(|| ([&long, &ids[0], &ids[1], &ids[2]].map(|id| files_of(id)) == [2, 0, 0, 2]).then_some(()));
+    eventually(|| ([&long, &ids[0], &ids[1], &ids[2]].map(|id| files_of(id)) == [3, 0, 0, 3]).then_some(()));
 }
 
 #[test]

@@ -6,7 +6,7 @@
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use testlab_contract::{foreign_json, json_size};
-use testlab_mask::{could_mask, truncate};
+use testlab_mask::{MASK, could_mask, truncate};
 
 use super::event::Event;
 
@@ -21,6 +21,9 @@ pub fn is_too_large(json: &[u8]) -> bool {
 pub fn difference(trace: &Event, replay: &Event) -> Option<String> {
     if !trace.has_the_scope_of(replay) || !texts_are_alike(&trace.source, &replay.source) {
         return Some(format!("the replay has {} by `{}` here", replay.place(), truncate(&replay.source, SHOWN_CHARS)));
+    }
+    if !trace.members.contains_key("errors") && replay.members.contains_key("errors") {
+        return Some(format!("only the replay has an error{}", replay.error()));
     }
     let only_the_replays = replay.members.keys().filter(|name| !trace.members.contains_key(*name));
     trace.members.keys().chain(only_the_replays).find_map(|name| {
@@ -86,13 +89,25 @@ fn first_difference(ours: &Value, its: &Value) -> Option<(String, String, String
 /// Where two names of an object are masked alike, the later one has a number after it.
 fn names_are_alike(one: &str, other: &str) -> bool {
     fn unnumbered(name: &str) -> &str {
-        name.rsplit_once(" (").filter(|_| name.contains(testlab_mask::MASK)).map_or(name, |(name, _)| name)
+        name.rsplit_once(" (").filter(|_| name.contains(MASK)).map_or(name, |(name, _)| name)
     }
     texts_are_alike(one, other) || texts_are_alike(unnumbered(one), unnumbered(other))
 }
 
 fn texts_are_alike(one: &str, other: &str) -> bool {
-    could_mask(one, other) || could_mask(other, one)
+    let have_masks = one.contains(MASK) && other.contains(MASK);
+    could_mask(one, other) || could_mask(other, one) || (have_masks && could_mask(&with_wider_masks(one), other))
+}
+
+/// In base64, the digit on either side of a mask has some bits of the secret, and so of its stand-in.
+fn with_wider_masks(text: &str) -> String {
+    let is_digit = |letter: char| letter.is_ascii_alphanumeric() || "+/-_".contains(letter);
+    let last = text.matches(MASK).count();
+    let trim = |(position, part): (usize, &str)| {
+        let part = part.strip_prefix(is_digit).filter(|_| position > 0).unwrap_or(part);
+        part.strip_suffix(is_digit).filter(|_| position < last).unwrap_or(part).to_owned()
+    };
+    text.split(MASK).enumerate().map(trim).collect::<Vec<_>>().join(MASK)
 }
 
 fn shown(text: &str) -> String {
