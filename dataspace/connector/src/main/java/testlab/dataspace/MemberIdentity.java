@@ -21,16 +21,25 @@ import org.eclipse.edc.spi.iam.TokenRepresentation;
 import org.eclipse.edc.spi.iam.VerificationContext;
 import org.eclipse.edc.spi.result.Result;
 
-/** Takes whoever signs with a published key for a member, who holds the credentials that Catena-X policies ask for. */
+/**
+ * Takes whoever signs with a published key for a member, who holds the credentials that Catena-X policies ask for.
+ * Each method has two forms, as saturn's interface adds a participant context to jupiter's.
+ */
 record MemberIdentity(Wallet wallet) implements IdentityService {
     private static final String CREDENTIALS = "https://w3id.org/catenax/credentials/";
 
-    @Override
+    public Result<TokenRepresentation> obtainClientCredentials(String participant, TokenParameters parameters) {
+        return obtainClientCredentials(parameters);
+    }
+
     public Result<TokenRepresentation> obtainClientCredentials(TokenParameters parameters) {
         return wallet.sign(parameters.getClaims());
     }
 
-    @Override
+    public Result<ClaimToken> verifyJwtToken(String participant, TokenRepresentation token, VerificationContext context) {
+        return verifyJwtToken(token, context);
+    }
+
     public Result<ClaimToken> verifyJwtToken(TokenRepresentation token, VerificationContext context) {
         try {
             var jwt = SignedJWT.parse(token.getToken().replaceFirst("^Bearer ", ""));

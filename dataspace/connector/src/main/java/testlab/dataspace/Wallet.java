@@ -44,8 +44,9 @@ final class Wallet {
         }
     }
 
-    static String didOf(String bpn) {
-        return DID_PREFIX + bpn;
+    /** The DID of a participant, whom DSP 0.8 names by BPN and DSP 2025-1 by DID. */
+    static String didOf(String participant) {
+        return participant.startsWith("did:") ? participant : DID_PREFIX + participant;
     }
 
     static String bpnOf(String did) {
