@@ -10,6 +10,18 @@ fail() {
     exit 1
 }
 
+# Sets `release` from RELEASE, with the Maven module of its connector and the folder that it is built into.
+# shellcheck disable=SC2034 # the scripts that call this use them
+choose_release() {
+    release=${RELEASE:-jupiter}
+    case $release in
+        jupiter) connector_module=connector ;;
+        saturn) connector_module=saturn ;;
+        *) fail "RELEASE is '$release'. Set it to jupiter or saturn." ;;
+    esac
+    built=$state/build/$release
+}
+
 # Prints the process id of a service that is running. A recorded id may have gone to another process since, so the
 # command line must name the service too.
 running_pid() {

@@ -8,16 +8,18 @@
 
   <modules>
     <module>connector</module>
+    <module>saturn</module>
     <module>registry</module>
   </modules>
 
   <properties>
+    <dataspace.release>jupiter</dataspace.release>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>
 
   <build>
-    <directory>${project.basedir}/../../target/dataspace/build/${project.artifactId}</directory>
+    <directory>${project.basedir}/../../target/dataspace/build/${dataspace.release}/${project.artifactId}</directory>
     <pluginManagement>
       <plugins>
         <plugin>
