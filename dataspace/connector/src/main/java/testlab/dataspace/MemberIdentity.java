@@ -36,8 +36,8 @@ record MemberIdentity(Wallet wallet) implements IdentityService {
         return wallet.sign(parameters.getClaims());
     }
 
-    public Result<ClaimToken> verifyJwtToken(String participant, TokenRepresentation token, VerificationContext context) {
-        return verifyJwtToken(token, context);
+    public Result<ClaimToken> verifyJwtToken(String participant, TokenRepresentation token, VerificationContext scope) {
+        return verifyJwtToken(token, scope);
     }
 
     public Result<ClaimToken> verifyJwtToken(TokenRepresentation token, VerificationContext context) {

@@ -27,7 +27,8 @@ public class ManagementExtension implements ServiceExtension {
     @Override
     public void initialize(ServiceExtensionContext context) {
         for (var api : List.of(EdrCacheApiV3Controller.class, AgreementsRetirementApiV3Controller.class)) {
-            web.registerDynamicResource("management", api, new JerseyJsonLdInterceptor(jsonLd, types, "json-ld", SCOPE));
+            var interceptor = new JerseyJsonLdInterceptor(jsonLd, types, "json-ld", SCOPE);
+            web.registerDynamicResource("management", api, interceptor);
         }
     }
 }

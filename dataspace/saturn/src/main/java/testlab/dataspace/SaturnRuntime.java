@@ -13,7 +13,7 @@ import org.eclipse.edc.runtime.metamodel.annotation.Inject;
 import org.eclipse.edc.spi.system.ServiceExtension;
 import org.eclipse.edc.spi.system.ServiceExtensionContext;
 
-/** Starts Eclipse EDC 0.15 with the extensions of Tractus-X EDC 0.10, after it has fitted five of their classes to it. */
+/** Starts Eclipse EDC 0.15 with the extensions of Tractus-X EDC 0.10, and first fits five of their classes to it. */
 public final class SaturnRuntime {
     private static final String TRACTUS_X = "org.eclipse.tractusx.edc.";
 
@@ -29,8 +29,8 @@ public final class SaturnRuntime {
                 "$_ = $0.initiateTransfer(" + forParticipant + ");");
         // These two implement a method whose signature has changed.
         wrapMethod("callback.InProcessCallbackMessageDispatcher", "dispatch", """
-                public java.util.concurrent.CompletableFuture dispatch(
-                        String participant, Class type, org.eclipse.edc.spi.types.domain.message.RemoteMessage message) {
+                public java.util.concurrent.CompletableFuture dispatch(String participant, Class type,
+                        org.eclipse.edc.spi.types.domain.message.RemoteMessage message) {
                     return wrapped(type, message);
                 }""");
         wrapMethod("dataplane.tokenrefresh.core.DataPlaneTokenRefreshServiceImpl", "revoke", """
