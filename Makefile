@@ -70,15 +70,17 @@ test-browser: $(TESTLAB) ## Drives the web page in headless Chromium
 	$(TOOLCHAIN) scripts/test-browser $(TESTLAB)
 
 tools: ## Installs ahead of time what test-toolchains, test-browser and test-dataspace need
-	dataspace/build
+	RELEASE=jupiter dataspace/build
+	RELEASE=saturn dataspace/build
 	scripts/install-browser
 	$(TOOLCHAIN) scripts/install-guest-tools
 
-dataspace: ## Starts two real connectors and a twin registry on loopback
+dataspace: ## Starts two real connectors and a twin registry on loopback. RELEASE=saturn for DSP 2025-1
 	dataspace/start
 
 dataspace-stop: ## Stops them
 	dataspace/stop
 
-test-dataspace: $(TESTLAB) ## Runs examples/dataspace against them, from a fresh start
-	$(TOOLCHAIN) dataspace/test $(TESTLAB)
+test-dataspace: $(TESTLAB) ## Runs the example of each release against them, from a fresh start
+	RELEASE=jupiter $(TOOLCHAIN) dataspace/test $(TESTLAB)
+	dataspace/test-saturn $(TESTLAB)
