@@ -36,7 +36,10 @@ pub fn build<'a>(
     }
     // Cargo does not see what the wrapper adds, so a flag makes it build again when the wrapper changes.
     let wrapper = blake2b_simd::blake2b(include_bytes!("paths.rs")).to_hex();
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", format!("--cfg=testlab_built_in\x1f--cfg=wrapper_{}", &wrapper[..8]));
+    // With a heap from the start, most steps never grow their memory, which takes the host two system calls.
+    let heap = "-Clink-arg=--initial-heap=262144";
+    cargo
+        .env("CARGO_ENCODED_RUSTFLAGS", format!("--cfg=testlab_built_in\x1f{heap}\x1f--cfg=wrapper_{}", &wrapper[..8]));
     cargo.env("TESTLAB_DESCRIPTIONS", &guests);
     // Incremental code differs from what a clean build gives.
     cargo.env("CARGO_INCREMENTAL", "0");

@@ -5,11 +5,11 @@ use std::thread;
 
 use bytes::Bytes;
 use testlab_contract::{Failure, Limits};
-use tokio::sync::SetOnce;
+use tokio::sync::{SemaphorePermit, SetOnce};
 use wasmtime::Engine;
 
 use crate::cache::Cache;
-use crate::sandbox::Shared;
+use crate::sandbox::{Pool, Runtime, Shared};
 use crate::v1::Program;
 use crate::{binary, compile, engine};
 
@@ -48,6 +48,8 @@ struct Inner {
     digest: OnceLock<String>,
     loading: Once,
     program: SetOnce<Result<Program, Failure>>,
+    /// A built-in component's code again, for the invocations that find the pool full.
+    overflow: OnceLock<Result<Program, Failure>>,
 }
 
 impl Component {
@@ -58,6 +60,7 @@ impl Component {
             digest: OnceLock::new(),
             loading: Once::new(),
             program: SetOnce::new(),
+            overflow: OnceLock::new(),
         }))
     }
 
@@ -139,16 +142,32 @@ impl Component {
         if !self.is_built_in() {
             binary::check_imports(self.bytes()).map_err(|reason| self.unloadable(reason))?;
         }
-        let linker = &self.sandbox().runtime()?.linker;
+        let linker = &self.pool().map_or_else(|| self.sandbox().runtime(), |pool| Ok(&pool.runtime))?.linker;
         let code = self.native_code(linker.engine())?;
         Program::new(linker, &code).map_err(|error| self.unloadable(format_args!("{error:#}")))
     }
 
-    #[allow(unsafe_code)]
+    fn pool(&self) -> Option<&Pool> {
+        self.is_built_in().then(|| self.sandbox().pool()).flatten()
+    }
+
+    /// Where one invocation can run now. The slot must be kept until the invocation's store is dropped.
+    pub(crate) async fn place(&self) -> Result<(&Program, &Runtime, Option<SemaphorePermit<'_>>), Failure> {
+        let program = self.program().await?;
+        let Some(pool) = self.pool() else { return Ok((program, self.sandbox().runtime()?, None)) };
+        if let Ok(slot) = pool.slots.try_acquire() {
+            return Ok((program, &pool.runtime, Some(slot)));
+        }
+        let runtime = self.sandbox().runtime()?;
+        let relink =
+            || Program::new(&runtime.linker, &deserialize(runtime.linker.engine(), &program.code().serialize()?)?);
+        let overflow =
+            self.0.overflow.get_or_init(|| relink().map_err(|error| self.unloadable(format_args!("{error:#}"))));
+        Ok((overflow.as_ref().map_err(Failure::clone)?, runtime, None))
+    }
+
     fn native_code(&self, engine: &Engine) -> Result<wasmtime::component::Component, Failure> {
-        // SAFETY: wasmtime requires bytes that its own compiler wrote. They come from `compile`, or from the cache,
-        // which returns only undamaged entries that this user stored under this digest and this engine's fingerprint.
-        let deserialize = |code: &[u8]| unsafe { wasmtime::component::Component::deserialize(engine, code) };
+        let deserialize = |code: &[u8]| deserialize(engine, code);
         let entry = format!("{}-{:016x}.code", self.digest(), engine::fingerprint(engine));
         if let Some(Ok(cached)) = self.cache().and_then(|cache| cache.read(&entry)).as_deref().map(deserialize) {
             return Ok(cached);
@@ -163,6 +182,14 @@ impl Component {
         }
         Ok(compiled)
     }
+}
+
+#[allow(unsafe_code)]
+fn deserialize(engine: &Engine, code: &[u8]) -> wasmtime::Result<wasmtime::component::Component> {
+    // SAFETY: wasmtime requires bytes that its own compiler wrote. They come from `compile`, from a component that is
+    // loaded already, or from the cache, which returns only undamaged entries that this user stored under this digest
+    // and this engine's fingerprint.
+    unsafe { wasmtime::component::Component::deserialize(engine, code) }
 }
 
 impl fmt::Debug for Component {

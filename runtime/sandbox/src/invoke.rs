@@ -50,8 +50,7 @@ impl Component {
         TimedInvocation { invocation: Invocation { host, rights, wall_time }, time_setting }: TimedInvocation,
         export: impl AsyncFnOnce(&Program, &mut Store<Gatekeeper>) -> wasmtime::Result<T>,
     ) -> Result<T, Failure> {
-        let program = self.program().await?;
-        let runtime = self.sandbox().runtime()?;
+        let (program, runtime, _slot) = self.place().await?;
         let mut store = fresh_store(runtime.linker.engine(), Gatekeeper::new(self.clone(), host, rights));
         let meter = store.data().meter.clone();
         // Boxed, so that the callers' futures stay small.

@@ -1,7 +1,12 @@
+use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
+use std::thread::available_parallelism;
 
 use testlab_contract::{Failure, Limits};
+use tokio::sync::Semaphore;
+use wasmtime::Engine;
 use wasmtime::component::Linker;
 
 use crate::cache::Cache;
@@ -22,7 +27,11 @@ pub struct Config {
     pub compile_helper: Option<CompileHelper>,
 }
 
-/// Runs components. Clones share one engine, which is built when the first component loads.
+/// The pool has this many slots for each core, within these bounds. A nested step takes one more.
+const SLOTS_PER_CORE: usize = 4;
+const SLOTS: RangeInclusive<usize> = 16..=256;
+
+/// Runs components. Clones share its engines, each of which is built when it is first needed.
 #[derive(Clone)]
 pub struct Sandbox(Arc<Shared>);
 
@@ -31,6 +40,7 @@ pub(crate) struct Shared {
     pub cache: Option<Cache>,
     pub compile_helper: Option<CompileHelper>,
     runtime: OnceLock<Result<Runtime, Failure>>,
+    pool: OnceLock<Option<Pool>>,
 }
 
 pub(crate) struct Runtime {
@@ -38,9 +48,16 @@ pub(crate) struct Runtime {
     pub ticker: Ticker,
 }
 
+/// Where built-in components run, while it has a free slot. Others may have any shape, and would not fit.
+pub(crate) struct Pool {
+    pub runtime: Runtime,
+    pub slots: Semaphore,
+}
+
 impl Sandbox {
     pub fn new(Config { limits, cache_dir, compile_helper }: Config) -> Self {
-        Self(Arc::new(Shared { limits, cache: cache_dir.map(Cache::new), compile_helper, runtime: OnceLock::new() }))
+        let (cache, runtime, pool) = (cache_dir.map(Cache::new), OnceLock::new(), OnceLock::new());
+        Self(Arc::new(Shared { limits, cache, compile_helper, runtime, pool }))
     }
 
     /// Takes a component in. Nothing is read or compiled until it is used.
@@ -51,14 +68,23 @@ impl Sandbox {
 
 impl Shared {
     pub fn runtime(&self) -> Result<&Runtime, Failure> {
-        let start = || Runtime::new().map_err(|error| Failure::engine(format!("The sandbox cannot start: {error:#}")));
+        let unstarted = |error| Failure::engine(format!("The sandbox cannot start: {error:#}"));
+        let start = || engine::new().and_then(Runtime::new).map_err(unstarted);
         self.runtime.get_or_init(start).as_ref().map_err(Failure::clone)
+    }
+
+    pub fn pool(&self) -> Option<&Pool> {
+        let start = || {
+            let cores = available_parallelism().map_or(1, NonZeroUsize::get);
+            let slots = (cores * SLOTS_PER_CORE).clamp(*SLOTS.start(), *SLOTS.end());
+            Some(Pool { runtime: Runtime::new(engine::pooled(slots as u32)?).ok()?, slots: Semaphore::new(slots) })
+        };
+        self.pool.get_or_init(start).as_ref()
     }
 }
 
 impl Runtime {
-    fn new() -> wasmtime::Result<Self> {
-        let engine = engine::new()?;
+    fn new(engine: Engine) -> wasmtime::Result<Self> {
         let mut linker = Linker::new(&engine);
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
         ambient::link(&mut linker)?;

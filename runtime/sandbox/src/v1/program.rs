@@ -60,6 +60,10 @@ impl Program {
         })
     }
 
+    pub fn code(&self) -> &Component {
+        self.linked.component()
+    }
+
     pub fn missing_exports(&self, extension: &Extension) -> Vec<&'static str> {
         let mut parameters = extension.steps.iter().flat_map(|step| step.parameters.values());
         let missing = [

@@ -4,6 +4,7 @@ mod calls;
 mod faults;
 mod limits;
 mod loading;
+mod pool;
 mod rights;
 mod support;
 mod wasi;
