@@ -67,6 +67,7 @@ execution:
       endpoint_path: connect-to-parent
       notification: {content: {information: Another was built}}
     validate:
+      - {uses: validate/assert/between, with: {input: status_code, min: 200, max: 299}}
       - {uses: validate/assert/equals, with: {input: response_body.accepted, value: true}}
 
 teardown:

@@ -53,6 +53,7 @@ execution:
   - uses: connector/dataplane/http_request
     with: {path: stock}
     validate:
+      - {uses: validate/assert/equals, with: {input: status_code, value: 200}}
       - {uses: validate/assert/equals, with: {input: body.gearboxes, value: 12}}
   - name: The provider's system learns who asks
     uses: mock/wait/http_request

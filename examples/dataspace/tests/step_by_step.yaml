@@ -53,6 +53,7 @@ execution:
     with: {path: parts/7}
     validate:
       - {uses: validate/assert/equals, with: {input: status_code, value: 200}}
+      - {uses: validate/assert/equals, with: {input: body.id, value: 7}}
       - {uses: validate/assert/equals, with: {input: body.name, value: Gearbox}}
   - name: It refuses any other token
     uses: connector/dataplane/http_request

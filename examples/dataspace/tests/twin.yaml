@@ -51,6 +51,7 @@ execution:
     uses: digital-twin-registry/provider/get_shell_descriptor
     with: {aas_identifier: "${{ setup.twin.id }}"}
     validate:
+      - {uses: validate/assert/equals, with: {input: status_code, value: 200}}
       - {uses: validate/assert/equals, with: {input: id_short, value: Gearbox}}
   - name: The registry knows no other
     uses: digital-twin-registry/provider/get_shell_descriptor
@@ -66,7 +67,9 @@ execution:
   - uses: digital-twin-registry/consumer/dataplane/get_shell_descriptor
     with: {aas_identifier: "${{ setup.twin.id }}"}
     validate:
+      - {uses: validate/assert/equals, with: {input: status_code, value: 200}}
       - {uses: validate/assert/equals, with: {input: body.submodelDescriptors.0.idShort, value: PartType}}
+      - {uses: validate/assert/equals, with: {input: body.id, value: "${{ setup.twin.id }}"}}
       - {uses: validate/assert/length_equals, with: {input: body.submodelDescriptors, value: 2}}
   # The registry answers 404, but this connector's data plane turns every refusal of its backend into 500.
   - name: A twin that does not exist is not served

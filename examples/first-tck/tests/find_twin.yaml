@@ -35,6 +35,10 @@ execution:
     with:
       url: ${{ env.base_url }}/api/v3/shell-descriptors/${{ execution.encode.value }}
     validate:
+      - uses: validate/assert
+        with: {input: status_code, operator: equals, value: 200}
+      - uses: validate/field
+        with: {input: body, path: id, operator: equals, value: "${{ execution.lookup.body.result.0 }}"}
       - uses: validate/field
         with:
           input: body

@@ -16,6 +16,11 @@ pub trait Listener: Send {
     /// An error fails the run, so its text should name the cause and the remedy. Records keep coming after it.
     fn record(&mut self, record: &Record) -> io::Result<()>;
 
+    /// Takes records that have waited. A listener that writes can do so once for all of them.
+    fn record_all(&mut self, records: &[Record]) -> io::Result<()> {
+        records.iter().map(|record| self.record(record)).fold(Ok(()), io::Result::and)
+    }
+
     /// Announces a wait or a choice in a test whose records are held back, because someone must act on it now. The same
     /// entry reaches `record` later.
     fn preview(&mut self, _record: &Record) {}

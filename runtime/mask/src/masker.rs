@@ -2,8 +2,11 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::RwLock;
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
+use url::Url;
 
 use crate::document::{self, leaves, scalar_text};
 use crate::known::{Finder, Known, Source};
@@ -88,8 +91,22 @@ impl Masker {
         }
     }
 
-    /// Adds what parsing `url` will make of the secrets in it.
+    /// Adds the password of `url`, and what parsing it will make of the secrets in it.
     pub fn learn_url(&self, url: &str) {
+        // The two go out as a `Basic` header, which a service may repeat.
+        let pair = url.contains('@').then(|| Url::parse(url).ok()).flatten().and_then(|url| {
+            Some(
+                [url.username(), url.password()?].map(|part| percent_decode_str(part).decode_utf8_lossy().into_owned()),
+            )
+        });
+        for secret in pair
+            .into_iter()
+            .flat_map(|[user, password]| [BASE64_STANDARD.encode(format!("{user}:{password}")), password])
+        {
+            if secret.chars().count() >= Source::Hidden.shortest() {
+                self.add(&secret, Source::Revealable);
+            }
+        }
         if self.find(Matching::Whole, |finder| finder.contains_secret(url)) {
             let respelt = self.known.read().respelt_in(url);
             respelt.into_iter().for_each(|(source, text)| self.add(&text, source));

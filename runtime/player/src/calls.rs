@@ -151,6 +151,9 @@ impl Frame {
             calls.keep(Call { number, reply, written: None, body, bytes }, budget);
         }
         drop(calls);
+        if self.context().plays_a_mutant() {
+            return;
+        }
         self.record(Activity::Call(Arc::new(events::Exchange {
             index: number,
             component: (!by_host).then(|| Arc::clone(component)),

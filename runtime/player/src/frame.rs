@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::Value;
-use testlab_compiler::plan::{Plan, Step, Test};
-use testlab_contract::{CheckMode, Failure, Need, Origin, Phase};
+use testlab_compiler::plan::{Step, Test};
+use testlab_contract::{CheckMode, Failure, Origin, Phase};
 use testlab_events::{Activity, Event, Location, Round, StepRef};
 use testlab_language::{Allowance, Overlay, Store};
 use testlab_network::Cookies;
@@ -17,6 +17,7 @@ use crate::coverage::Naming;
 use crate::expansions::Share;
 use crate::gathered::Gathered;
 use crate::lane::Lane;
+use crate::places::{describe, describe_top_level, strand_name};
 use crate::run::Context;
 use crate::selection::Selected;
 
@@ -176,27 +177,4 @@ impl Frame {
     pub fn record(&self, activity: Activity) {
         self.context().recorder.emit(Event::Activity { step: Arc::clone(&self.about), activity });
     }
-}
-
-pub(crate) fn describe_top_level(plan: &Plan, selected: &Selected, phase: Phase, index: usize) -> StepRef {
-    let test = &plan.tests[selected.position];
-    let step = &test.phase(phase)[index];
-    describe(test, step, StepRef::new(&selected.info, phase, index, step.id.as_deref(), &step.uses))
-}
-
-/// What a recording calls a step. One without an id is known by what it does, and not by its place in its list.
-fn strand_name(outer: &str, step: &Step) -> String {
-    match &step.id {
-        Some(id) => format!("{outer}/{id}"),
-        None => format!("{outer}/{}#{:08x}", step.uses, crc32fast::hash(step.with.to_string().as_bytes())),
-    }
-}
-
-fn describe(test: &Test, step: &Step, place: StepRef) -> StepRef {
-    let mut about = step.describe(place);
-    about.source = test.source_map.step(&about.position).map(|span| test.source_map.location(span));
-    // The tokens in a reply become known as secrets only when the guest seals them, so the recorder must hold back this
-    // step's activity.
-    about.reveals_secrets_late |= step.contract().is_some_and(|contract| contract.needs.contains(&Need::Credentials));
-    about
 }

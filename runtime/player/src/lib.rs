@@ -23,6 +23,7 @@ mod output;
 mod overrides;
 mod parameters;
 mod phases;
+mod places;
 mod prepare;
 mod remote;
 mod reporting;
@@ -35,6 +36,8 @@ mod step;
 pub use control::Controller;
 pub use extensions::{Extension, Program};
 pub use operator::{Answer, NoOperator, Operator};
+#[doc(hidden)]
+pub use places::ExecutionSteps;
 pub use reporting::render_report;
 pub use run::{Approval, Platform, Run, RunOptions, SharedMocks};
 

@@ -8,8 +8,9 @@ use testlab_events::{Event, Remark, StepOutcome, StepRef, TestEnd, Verdict};
 
 use crate::control::{Stop, interruption};
 use crate::coverage::Naming;
-use crate::frame::{Frame, Scope, describe_top_level};
+use crate::frame::{Frame, Scope};
 use crate::lane::Lane;
+use crate::places::describe_top_level;
 use crate::run::Context;
 use crate::selection::Selected;
 use crate::step;
@@ -35,7 +36,9 @@ pub(crate) async fn play(lane: Arc<Lane>, test: Selected) -> bool {
         false
     };
     let end = if !passed && playing.reason_to_stop().is_some() { TestEnd::Cancelled } else { TestEnd::Ran };
-    playing.tear_down().await;
+    if !context.plays_a_mutant() {
+        playing.tear_down().await;
+    }
     playing.scope.strand.finish().await;
     lane.store.lock().forget_step_returns();
     context.tally.settle(test.position);

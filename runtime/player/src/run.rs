@@ -13,7 +13,7 @@ use testlab_language::Checker;
 use testlab_mask::Masker;
 use testlab_mocks::MockHub;
 use testlab_network::{Network, Transport};
-use testlab_recording::{Strand, World};
+use testlab_recording::{Replay, Strand, World};
 use testlab_settings::{Inputs, Settings};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -264,6 +264,11 @@ impl Run {
 impl Context {
     pub fn controller(&self) -> &Controller {
         &self.options.controller
+    }
+
+    /// Of a mutant's run only the verdict and the checks are read, so nothing else is masked and recorded.
+    pub fn plays_a_mutant(&self) -> bool {
+        self.options.world.replay().is_some_and(Replay::is_mutant)
     }
 
     pub fn default_timeout(&self) -> Duration {

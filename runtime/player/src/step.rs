@@ -54,7 +54,8 @@ pub(crate) fn run<'a>(
         strand.step_on().await;
         let turned_away = frame.context().masker.turned_away();
         let parameters = Parameters::resolve(frame);
-        let inputs = Parameters::recorded(frame.step(), parameters.as_ref().ok());
+        let shows_values = !frame.context().plays_a_mutant();
+        let inputs = shows_values.then(|| Parameters::recorded(frame.step(), parameters.as_ref().ok())).flatten();
         let recorder = &frame.context().recorder;
         recorder.emit(Event::StepStarted { step: Arc::clone(&frame.about), inputs });
         let mut ending = Ending { frame: Arc::clone(frame), outcome: None };
@@ -80,7 +81,8 @@ pub(crate) fn run<'a>(
             let left_incomplete = if failed_at.is_some() { Gap::ids(gaps) } else { Vec::new() };
             recorder.remark(Remark::Step { step, doubts, failed_at, left_incomplete });
         }
-        ending.outcome = Some(outcome.clone());
+        let output = outcome.output.clone().filter(|_| shows_values);
+        ending.outcome = Some(StepOutcome { output, ..outcome.clone() });
         // The record of a top-level step masks and writes its whole output.
         let is_long = frame.about.parent.is_none() && outcome.output.as_deref().is_some_and(is_large);
         let recorded = off_runtime_if(is_long, move || {

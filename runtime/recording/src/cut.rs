@@ -5,6 +5,7 @@
 
 use std::future::{pending, poll_fn};
 use std::pin::pin;
+use std::sync::atomic::Ordering;
 use std::task::Poll;
 
 use testlab_contract::Failure;
@@ -87,6 +88,7 @@ impl Taped {
         let mut beats = self.thread.beats.lock();
         let goes_on = beats.last.is_none_or(|last| beats.count < last);
         beats.count += u64::from(goes_on);
+        self.cursor().map(|cursor| cursor.replay.beats.fetch_add(1, Ordering::Relaxed));
         goes_on
     }
 

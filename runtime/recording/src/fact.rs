@@ -9,6 +9,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 use testlab_contract::{Failure, foreign_json};
+use testlab_mask::could_mask;
 
 pub type Pairs = Vec<(String, String)>;
 
@@ -92,6 +93,11 @@ pub struct Request {
 impl Request {
     pub fn new(method: &str, url: &str, body: String) -> Self {
         Self { method: method.to_owned(), url: url.to_owned(), length: url.len() + body.len(), body }
+    }
+
+    /// Whether masking `other` could give this.
+    pub(crate) fn may_be(&self, other: &Self) -> bool {
+        self.method == other.method && could_mask(&self.url, &other.url) && could_mask(&self.body, &other.body)
     }
 }
 

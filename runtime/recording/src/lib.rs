@@ -20,7 +20,7 @@ pub use fact::{
     Waited,
 };
 pub use recording::Recording;
-pub use replay::{Answerer, Notes, Replay, Variation};
+pub use replay::{Answerer, Notes, Replay, Served, Variation};
 pub use spool::Spool;
 pub use strand::Strand;
 pub use world::World;

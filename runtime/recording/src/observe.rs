@@ -77,7 +77,9 @@ impl Strand {
         list: impl FnOnce() -> Result<Vec<LoggedCall>, Failure>,
     ) -> Result<Vec<LoggedCall>, Failure> {
         let Some(own) = &self.0 else { return list() };
-        let calls = match own.cursor().map(|cursor| cursor.take(Topic::Calls(route))) {
+        let take =
+            |it: &Cursor| it.take(Topic::Calls(route)).inspect(|(position, _)| it.note_served(*position, &own.step));
+        let calls = match own.cursor().map(take) {
             None => list(),
             Some(Some((_, Fact::Calls { calls, .. }))) => calls,
             Some(_) => Err(not_recorded(&format!("the recording has no list of the calls to {route} for this test"))),
@@ -128,6 +130,7 @@ impl Taped {
             Some(_) if self.is_spent() => std::future::pending().await,
             Some(cursor) => {
                 let (position, fact) = find(cursor)?;
+                cursor.note_served(position, &self.step);
                 cursor.answer_calls_before(position).await;
                 Ok(fact)
             }

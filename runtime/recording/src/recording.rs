@@ -12,7 +12,7 @@ use serde::de::IgnoredAny;
 use testlab_contract::{Limits, json_size};
 use testlab_mask::MASK;
 
-use crate::{Entry, Fact, Request};
+use crate::{Entry, Fact, Request, Served};
 
 /// Bounds the index, which is in memory.
 const MOST_ENTRIES: usize = 2_000_000;
@@ -127,6 +127,12 @@ impl Recording {
 
     pub(crate) fn index(&self, test: &Arc<str>, branch: u32) -> Arc<Index> {
         self.strands.get(&(Arc::clone(test), branch)).cloned().unwrap_or_default()
+    }
+
+    /// The entry that was served, and its size in bytes.
+    pub fn served(&self, served: &Served) -> Option<(Entry, usize)> {
+        let line = *self.index(&served.test, 0).lines.get(served.position)?;
+        Some((self.entry(line)?, line.1))
     }
 
     pub(crate) fn entry(&self, (offset, length): (u64, usize)) -> Option<Entry> {

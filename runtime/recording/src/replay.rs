@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use testlab_contract::Failure;
-use testlab_mask::{could_mask, truncate};
+use testlab_mask::truncate;
 use url::Url;
 
 use crate::observe::not_recorded;
@@ -29,6 +30,7 @@ pub struct Replay {
     /// The port and the key of the run's mocks.
     pub mocks: Option<(u16, String)>,
     variation: Variation,
+    pub(crate) beats: AtomicU64,
     pub(crate) notes: Mutex<Notes>,
     /// Each is played once, so that no recording can make one start itself.
     started_branches: Mutex<HashSet<u32>>,
@@ -41,6 +43,10 @@ pub enum Variation {
     None,
     /// This step of this test gets other random bytes. Replies then come in their order, whatever was asked.
     Draws { test: Arc<str>, step: Arc<str> },
+    /// Not at all, but its notes list what each step was told.
+    Survey,
+    /// `entry` stands in for the one at this position among those of its test. The replay ends with the verdict.
+    Mutant { position: usize, entry: Box<Entry> },
 }
 
 /// What a replay has met.
@@ -50,6 +56,17 @@ pub struct Notes {
     pub origins: BTreeMap<String, BTreeSet<String>>,
     /// The tests and steps for which the outcome of checking a signature was taken on trust.
     pub attested: BTreeSet<(String, String)>,
+    /// Only of a survey.
+    pub served: Vec<Served>,
+}
+
+/// A reply, a call or a list of calls that one of a test's own steps was given.
+#[derive(Clone, Debug)]
+pub struct Served {
+    pub test: Arc<str>,
+    pub position: usize,
+    /// The step that asked, which in an edited kit may be another than the one that had.
+    pub step: Arc<str>,
 }
 
 impl Replay {
@@ -59,18 +76,32 @@ impl Replay {
         mocks: Option<(u16, String)>,
         variation: Variation,
     ) -> Arc<Self> {
-        let (notes, started_branches) = Default::default();
-        Arc::new(Self { recording, started_at, mocks, variation, notes, started_branches })
+        let (beats, notes, started_branches) = Default::default();
+        Arc::new(Self { recording, started_at, mocks, variation, beats, notes, started_branches })
     }
 
     pub fn notes(&self) -> Notes {
         self.notes.lock().clone()
+    }
+
+    pub fn served_count(&self) -> usize {
+        self.notes.lock().served.len()
+    }
+
+    /// A measure of its work that is the same on every machine.
+    pub fn beats(&self) -> u64 {
+        self.beats.load(Ordering::Relaxed)
+    }
+
+    pub fn is_mutant(&self) -> bool {
+        matches!(self.variation, Variation::Mutant { .. })
     }
 }
 
 pub(crate) struct Cursor {
     pub replay: Arc<Replay>,
     test: Arc<str>,
+    is_branch: bool,
     index: Arc<Index>,
     answerer: Option<Answerer>,
     progress: Mutex<Progress>,
@@ -89,7 +120,7 @@ struct Progress {
 impl Cursor {
     pub fn new(replay: &Arc<Replay>, test: Arc<str>, branch: u32, answerer: Option<Answerer>) -> Self {
         let index = replay.recording.index(&test, branch);
-        Self { replay: Arc::clone(replay), test, index, answerer, progress: Mutex::default() }
+        Self { replay: Arc::clone(replay), test, is_branch: branch > 0, index, answerer, progress: Mutex::default() }
     }
 
     pub fn branch(&self, branch: u32) -> Option<Strand> {
@@ -99,7 +130,32 @@ impl Cursor {
     }
 
     fn entry(&self, position: usize) -> Option<Entry> {
-        self.replay.recording.entry(*self.index.lines.get(position)?)
+        match self.mutant().filter(|(mutated, _)| *mutated == position) {
+            Some((_, mutant)) => Some(mutant.clone()),
+            None => self.replay.recording.entry(*self.index.lines.get(position)?),
+        }
+    }
+
+    fn mutant(&self) -> Option<(usize, &Entry)> {
+        match &self.replay.variation {
+            Variation::Mutant { position, entry } if entry.test == self.test && !self.is_branch => {
+                Some((*position, entry))
+            }
+            _ => None,
+        }
+    }
+
+    /// A faulty system gives its broken reply again to a step that asks again.
+    fn mutant_again(&self, request: &Request) -> Option<(usize, Exchange)> {
+        let (position, Entry { fact: Fact::Exchange(exchange), .. }) = self.mutant()? else { return None };
+        exchange.request.may_be(request).then(|| (position, exchange.clone()))
+    }
+
+    pub fn note_served(&self, position: usize, step: &Arc<str>) {
+        if matches!(self.replay.variation, Variation::Survey) && !self.is_branch {
+            let served = Served { test: Arc::clone(&self.test), position, step: Arc::clone(step) };
+            self.replay.notes.lock().served.push(served);
+        }
     }
 
     /// The positions of the topic's entries, from the first that is not used.
@@ -156,7 +212,7 @@ impl Cursor {
         let found = match self.replay.variation {
             Variation::Draws { .. } => self.next_exchange(),
             _ if step == SHARED => self.exchange_of(request, step).or_else(|| Some((0, self.of_any_test(request)?))),
-            _ => self.exchange_of(request, step),
+            _ => self.exchange_of(request, step).or_else(|| self.mutant_again(request)),
         };
         let (position, Exchange { reply, .. }) = found.ok_or_else(|| self.lacks_reply_to(request))?;
         self.progress.lock().reached = position + 1;
@@ -190,13 +246,9 @@ impl Cursor {
         let earlier = self.unused(Topic::MaskedRequest).take_while(|position| plain.is_none_or(|it| *position < it));
         let masked = earlier.take(MOST_COMPARED).find_map(|position| {
             let (asker, exchange) = self.exchange_at(position)?;
-            let recorded = &exchange.request;
             // A mask fits any text, so it takes more for another step's request to count as the same.
-            let fits = (*asker == *step || recorded.length == request.length)
-                && recorded.method == request.method
-                && could_mask(&recorded.url, &request.url)
-                && could_mask(&recorded.body, &request.body);
-            fits.then_some((position, exchange))
+            let is_close = *asker == *step || exchange.request.length == request.length;
+            (is_close && exchange.request.may_be(request)).then_some((position, exchange))
         });
         let topic = if masked.is_some() { Topic::MaskedRequest } else { Topic::of_request(request) };
         let (position, exchange) = masked.or_else(|| Some((plain?, self.exchange_at(plain?)?.1)))?;
@@ -217,6 +269,9 @@ impl Cursor {
 
     /// The failure for a fact that is `wanted`. `describe` words the facts of its kind in the same way.
     pub fn lacks(&self, wanted: &str, describe: impl Fn(&Fact) -> Option<String>) -> Failure {
+        if self.replay.is_mutant() {
+            return not_recorded("the broken answer led to something that the run never asked");
+        }
         let start = self.progress.lock().reached.saturating_sub(MOST_COMPARED / 2);
         let around = (start..self.index.lines.len()).take(MOST_COMPARED).rev();
         let shared = |other: &String| wanted.bytes().zip(other.bytes()).take_while(|(ours, its)| ours == its).count();

@@ -6,6 +6,7 @@
 mod console;
 pub mod document;
 mod files;
+pub mod mutation;
 mod policy;
 mod terminal;
 mod text;

@@ -29,6 +29,7 @@
 
 #![cfg_attr(panic = "abort", allow(deprecated))]
 
+mod batched;
 mod error;
 pub mod evidence;
 mod extensions;
@@ -40,6 +41,7 @@ mod reports;
 mod stream;
 mod tck;
 
+pub use batched::batched;
 pub use error::Error;
 pub use lab::Lab;
 pub use load::LoadOptions;

@@ -18,4 +18,4 @@ execution:
       - uses: validate/assert
         with: {input: status_code, operator: equals, value: 200}
       - uses: validate/field
-        with: {input: body, path: result, operator: not_empty}
+        with: {input: body, path: "result[id=${{ env.twin_id }}]", operator: not_null}

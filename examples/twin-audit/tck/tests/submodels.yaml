@@ -16,4 +16,6 @@ execution:
       required_aspects: ["urn:samm:io.catenax.serial_part:3.0.0#SerialPart"]
     validate:
       - uses: validate/assert
+        with: {input: status_code, operator: equals, value: 200}
+      - uses: validate/assert
         with: {input: working_links, operator: gte, value: 1}

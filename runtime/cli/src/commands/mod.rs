@@ -6,6 +6,7 @@ mod config;
 mod docs;
 mod inspect;
 mod keygen;
+mod mutate;
 mod new;
 mod plugins;
 mod replay;
@@ -31,6 +32,8 @@ pub enum Command {
     Verify(verify::Args),
     /// Play a kit on the replies in a run's evidence, with no system
     Replay(replay::Args),
+    /// Break the replies in a run's evidence one at a time, and show which faults a kit would let pass
+    Mutate(mutate::Args),
     /// Run TCKs as jobs, behind an HTTP API and a web page
     Serve(serve::Args),
     /// Check a manifest and its tests, and list every fault
@@ -69,6 +72,7 @@ impl Command {
             Self::Run(args) => run::run(*args),
             Self::Verify(args) => verify::run(args),
             Self::Replay(args) => replay::run(args),
+            Self::Mutate(args) => mutate::run(args),
             Self::Serve(args) => serve::run(args),
             Self::Validate(args) => validate::run(args),
             Self::Compile(args) => compile::run(args),

@@ -24,8 +24,8 @@ pub struct Args {
 /// One `--report NAME=FILE`.
 #[derive(Clone)]
 pub struct Wanted {
-    format: String,
-    file: PathBuf,
+    pub format: String,
+    pub file: PathBuf,
 }
 
 impl FromStr for Wanted {

@@ -123,6 +123,7 @@ fn conclusion(file: &str, found: &Verification) -> Vec<String> {
         Standing::Sound => {
             (format!("NOT ACCEPTED: {file} is intact, and its replay gives {status}, but"), &found.reservations)
         }
+        Standing::Rejected if found.intact.is_none() => (format!("CANNOT VERIFY {file}"), &found.problems),
         Standing::Rejected => (format!("REJECTED: {file}"), &found.problems),
     };
     [headline].into_iter().chain(reasons.iter().map(|reason| format!("  - {reason}"))).collect()

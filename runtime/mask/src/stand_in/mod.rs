@@ -23,7 +23,6 @@ use crate::{Masker, Source, urls};
 /// How many encodings and documents inside one another are followed. Below that, a secret keeps no structure.
 const DEEPEST: usize = 16;
 const MOST_NAMED_ONLY: usize = 10_000;
-const SHORTEST: usize = 4;
 
 /// The stand-ins for the secrets of one run. A secret gets the same one wherever it occurs, in each of its spellings.
 pub struct StandIns {
@@ -42,6 +41,9 @@ pub struct StandIns {
 }
 
 impl StandIns {
+    /// A shorter secret is replaced only where its place marks it.
+    pub const SHORTEST: usize = 4;
+
     /// `masker` is that of a run that has ended. What `kit_text` spells out gets no stand-in, as the kit would differ.
     pub fn new(masker: Arc<Masker>, kit_text: String, plain_inputs: String) -> Self {
         let (secrets, patterns, travels, named_only, words) = Default::default();
@@ -53,15 +55,16 @@ impl StandIns {
         own
     }
 
-    /// Adds a secret that the masker does not know by its value.
+    /// Adds a secret that the masker does not know by its value. One that is too short to be found again is left
+    /// alone from now on, so that it is the same everywhere either way.
     pub fn add(&mut self, secret: &str) {
-        self.learn(secret, false);
+        if secret.len() < Self::SHORTEST { self.leave(secret) } else { self.learn(secret, false) }
     }
 
     fn learn(&mut self, secret: &str, is_operators: bool) {
-        if secret.len() >= SHORTEST && !self.secrets.contains_key(secret) {
+        if secret.len() >= Self::SHORTEST && !self.secrets.contains_key(secret) {
             let in_hex = [hex::encode(secret), hex::encode_upper(secret)];
-            spellings(secret, SHORTEST).iter().chain(&in_hex).for_each(|spelling| self.patterns.insert(spelling));
+            spellings(secret, Self::SHORTEST).iter().chain(&in_hex).for_each(|spelling| self.patterns.insert(spelling));
         }
         for form in [secret, secret.trim()] {
             *self.secrets.entry(form.to_owned()).or_default() |= is_operators;
@@ -87,7 +90,7 @@ impl StandIns {
 
     /// How many of the run's secrets the kit spells out.
     pub fn spelled_by_the_kit(&mut self) -> usize {
-        let secrets: Vec<String> = self.secrets.keys().cloned().collect();
+        let secrets: BTreeSet<String> = self.masker.known.read().secrets().map(|(_, it)| it.to_owned()).collect();
         secrets.iter().filter(|secret| self.travels(secret)).count()
     }
 
@@ -102,7 +105,7 @@ impl StandIns {
             return self.text(secret).into_owned();
         }
         let stand_in = self.of_secret(secret, true);
-        let is_new = !self.secrets.contains_key(secret) && secret.len() >= SHORTEST && stand_in != secret;
+        let is_new = !self.secrets.contains_key(secret) && stand_in != secret;
         if is_new && self.named_only.len() < MOST_NAMED_ONLY {
             self.named_only.insert(secret.to_owned());
         }
@@ -112,6 +115,8 @@ impl StandIns {
     /// The stand-in for a credential, even if the kit spells it out.
     pub fn credential(&mut self, secret: &str) -> String {
         self.learn(secret, true);
+        let parts = shape::parts_of(secret.trim()).into_iter().filter(|part| part.len() >= Source::Hidden.shortest());
+        parts.for_each(|part| self.learn(&part, true));
         self.of_secret(secret, true)
     }
 

@@ -1,5 +1,6 @@
 //! What a stand-in keeps of its secret: a scheme, a JWT's claims, an origin, and the encoding of other secrets in it.
 
+use std::net::Ipv4Addr;
 use std::ops::Range;
 
 use base64::Engine;
@@ -20,6 +21,31 @@ const NEIGHBOURS: usize = 2;
 const BASE64: GeneralPurpose = GeneralPurpose::new(&STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 const BASE64_URL: GeneralPurpose = GeneralPurpose::new(&URL_SAFE, NO_PAD.with_decode_allow_trailing_bits(true));
 
+/// What a system may repeat of a credential by itself: a token without its scheme, the pair or the password in `Basic`,
+/// the path of a URL, or a value in a connection string.
+pub(super) fn parts_of(credential: &str) -> Vec<String> {
+    let mut parts: Vec<String> = credential.split(';').filter_map(pair).map(|(_, value)| value.to_owned()).collect();
+    if let Some((_, token)) = with_scheme(credential) {
+        let pair = BASE64.decode(token.trim_end_matches('=')).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        let password = pair.as_ref().and_then(|pair| Some(pair.split_once(':')?.1.to_owned()));
+        parts.extend([Some(token.to_owned()), password.as_ref().and(pair), password].into_iter().flatten());
+    }
+    parts.extend(urls::origin(credential).map(|[_, host]| credential[host.end..].trim_start_matches('/').to_owned()));
+    parts
+}
+
+fn with_scheme(secret: &str) -> Option<(&str, &str)> {
+    secret.split_once(' ').filter(|(scheme, _)| SCHEMES.iter().any(|known| known.eq_ignore_ascii_case(scheme)))
+}
+
+fn pair(text: &str) -> Option<(&str, &str)> {
+    let is_name = |name: &str| {
+        (1..=32).contains(&name.len())
+            && name.trim_start().chars().all(|it| it.is_ascii_alphabetic() || "_-.".contains(it))
+    };
+    text.split_once('=').filter(|(name, value)| is_name(name) && !value.trim_start_matches('=').is_empty())
+}
+
 impl StandIns {
     /// An operator's secret that the kit happens to spell out gets a stand-in only where it `is_marked` as a secret.
     pub(super) fn of_secret(&mut self, secret: &str, is_marked: bool) -> String {
@@ -34,6 +60,7 @@ impl StandIns {
                     .or_else(|| json::is_document(secret).then(|| own.document(secret, true)))
                     .or_else(|| own.url(secret))
                     .or_else(|| own.encoded(secret))
+                    .or_else(|| own.pairs(secret))
                     .or_else(|| own.composed(secret))
             })
         });
@@ -51,9 +78,7 @@ impl StandIns {
     }
 
     fn with_scheme(&mut self, secret: &str, is_marked: bool) -> Option<String> {
-        let (scheme, credential) = secret.split_once(' ')?;
-        let is_scheme = SCHEMES.iter().any(|known| known.eq_ignore_ascii_case(scheme));
-        is_scheme.then(|| format!("{scheme} {}", self.of_secret(credential, is_marked)))
+        with_scheme(secret).map(|(scheme, credential)| format!("{scheme} {}", self.of_secret(credential, is_marked)))
     }
 
     fn jwt(&mut self, secret: &str) -> Option<String> {
@@ -69,9 +94,14 @@ impl StandIns {
     /// Records show the origin of every address but the operator's.
     fn url(&mut self, secret: &str) -> Option<String> {
         let [scheme, host] = urls::origin(secret)?;
-        let (name, port) = secret[host.clone()].rsplit_once(':').unwrap_or((&secret[host.clone()], ""));
-        let is_hidden = self.is_operators(secret) || self.holds_secret(name);
-        let name = if is_hidden { self.words.replace(name) } else { name.to_owned() };
+        let with_port = secret[host.clone()].rsplit_once(':').filter(|(_, port)| !port.ends_with(']'));
+        let (name, port) = with_port.unwrap_or((&secret[host.clone()], ""));
+        let name = match self.masker.url(secret).contains(name) && !self.holds_secret(name) {
+            true => name.to_owned(),
+            // Random digits would make no address.
+            false if name.parse::<Ipv4Addr>().is_ok() || name.starts_with('[') => "stand-in.invalid".to_owned(),
+            false => self.words.replace(name),
+        };
         let port = &secret[host.end - port.len() - usize::from(!port.is_empty())..host.end];
         let [user, rest] = [&secret[scheme.end..host.start], &secret[host.end..]].map(|part| self.beside(part, 1));
         Some([&secret[scheme], &user, &name, port, &rest].concat())
@@ -109,6 +139,17 @@ impl StandIns {
         let text = String::from_utf8(bytes).ok()?;
         let spans = self.known_in(&text);
         (!spans.is_empty() && self.depth < DEEPEST).then(|| self.deeper(|own| own.around(&text, spans, neighbours)))
+    }
+
+    /// Cookies, or a connection string. A password may look like one, so its names stay only if the kit knows them.
+    fn pairs(&mut self, secret: &str) -> Option<String> {
+        let names_stay = !self.is_operators(secret);
+        let pairs: Vec<_> = secret.split(';').map(pair).collect::<Option<_>>()?;
+        let replace = |(name, value): (&str, &str)| {
+            let stays = names_stay && value.len() >= name.len();
+            format!("{}={}", if stays { name.to_owned() } else { self.beside(name, 0) }, self.of_secret(value, true))
+        };
+        Some(pairs.into_iter().map(replace).collect::<Vec<_>>().join(";"))
     }
 
     /// A secret that was put together from other secrets and plain text.

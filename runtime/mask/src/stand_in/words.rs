@@ -88,6 +88,7 @@ impl Words {
             let alphabet = match letter {
                 _ if is_uuid && (letter == '-' || UUID_KIND.contains(&position)) => return letter,
                 // A number must not gain a zero in front.
+                '0' if position == 0 => return letter,
                 '1'..='9' if position == 0 => &DIGITS[1..],
                 '0'..='9' => DIGITS,
                 'a'..='z' => &LOWER_CASE[..letters],

@@ -34,7 +34,7 @@ pub struct Console {
     terminal: Terminal,
     verbosity: Verbosity,
     log: Log,
-    /// The text for the current record, collected so that it is printed in one write.
+    /// The text for the current records, collected so that it is printed in one write.
     text: String,
     steps_done: usize,
 }
@@ -70,14 +70,20 @@ impl Console {
 
 impl Listener for Console {
     fn record(&mut self, record: &Record) -> io::Result<()> {
-        if self.verbosity == Verbosity::Normal {
-            self.follow_progress(&record.entry);
-            self.log.write(record, &mut self.text);
-        }
-        match &record.entry {
-            Entry::RunFinished(result) if !result.refused => summary::write(result, self.verbosity, &mut self.text),
-            _ if !record.delayed => notice::write(record, &mut self.text),
-            _ => {}
+        self.record_all(std::slice::from_ref(record))
+    }
+
+    fn record_all(&mut self, records: &[Record]) -> io::Result<()> {
+        for record in records {
+            if self.verbosity == Verbosity::Normal {
+                self.follow_progress(&record.entry);
+                self.log.write(record, &mut self.text);
+            }
+            match &record.entry {
+                Entry::RunFinished(result) if !result.refused => summary::write(result, self.verbosity, &mut self.text),
+                _ if !record.delayed => notice::write(record, &mut self.text),
+                _ => {}
+            }
         }
         self.flush();
         Ok(())

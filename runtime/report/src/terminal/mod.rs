@@ -96,22 +96,22 @@ impl Terminal {
     }
 
     /// Prints what the recorder has masked. Masking it again would let a TCK's secrets hide origins and verdicts.
-    pub(crate) fn show(&self, text: &str) {
+    pub fn show(&self, text: &str) {
         self.0.lock().print(Channel::Out, text);
     }
 
-    pub(crate) fn start_progress(&self, total: u64) {
+    pub fn start_progress(&self, total: u64) {
         let state = &mut *self.0.lock();
         if state.out.is_terminal {
             state.progress.insert(Progress::new(total, state.out.colour)).show();
         }
     }
 
-    pub(crate) fn update_progress(&self, done: u64, doing: &str) {
+    pub fn update_progress(&self, done: u64, doing: &str) {
         self.0.lock().progress.iter_mut().for_each(|progress| progress.update(done, &escape(doing)));
     }
 
-    pub(crate) fn end_progress(&self) {
+    pub fn end_progress(&self) {
         self.0.lock().progress = None;
     }
 }

@@ -24,7 +24,7 @@ use crate::files::{cannot_write, create_record};
 const WHAT: &str = "trace";
 pub(crate) const SPEC_VERSION: &str = "1.0";
 
-/// An ordinary event takes one write. A larger one streams through in pieces of this size, and is never held whole.
+/// A batch of ordinary events takes one write. A larger event streams through in pieces of this size, and is never held whole.
 const BUFFER_BYTES: usize = 256 * 1024;
 /// What the attributes around `data` take, besides the id, the source and the type.
 const ENVELOPE_BYTES: u64 = 120;
@@ -67,18 +67,17 @@ impl Trace {
 
     fn append(&mut self, line: &Object) -> io::Result<()> {
         let Some(file) = &mut self.file else { return Ok(()) };
-        let written = spelling::write(line, Order::AsGiven, &mut *file)
-            .and_then(|()| file.write_all(b"\n"))
-            .and_then(|()| file.flush());
-        written.map_err(|error| {
-            self.file = None;
-            cannot_write(WHAT, &self.path, &error)
-        })
+        let written = spelling::write(line, Order::AsGiven, &mut *file).and_then(|()| file.write_all(b"\n"));
+        written.map_err(|error| self.give_up(&error))
     }
-}
 
-impl Listener for Trace {
-    fn record(&mut self, record: &Record) -> io::Result<()> {
+    fn give_up(&mut self, error: &io::Error) -> io::Error {
+        // What is still buffered must not be written after the gap.
+        drop(self.file.take().map(BufWriter::into_parts));
+        cannot_write(WHAT, &self.path, error)
+    }
+
+    fn take(&mut self, record: &Record) -> io::Result<()> {
         if let Entry::RunStarted(run) = &record.entry {
             self.tck_id.clone_from(&run.tck_id);
         }
@@ -106,6 +105,18 @@ impl Listener for Trace {
             return Err(io::Error::other(format!("the trace passed {limit} bytes; raise limits.run_trace_bytes")));
         }
         Ok(())
+    }
+}
+
+impl Listener for Trace {
+    fn record(&mut self, record: &Record) -> io::Result<()> {
+        self.record_all(std::slice::from_ref(record))
+    }
+
+    fn record_all(&mut self, records: &[Record]) -> io::Result<()> {
+        let taken = records.iter().map(|record| self.take(record)).fold(Ok(()), io::Result::and);
+        let flushed = self.file.as_mut().map_or(Ok(()), Write::flush);
+        taken.and(flushed.map_err(|error| self.give_up(&error)))
     }
 }
 

@@ -32,6 +32,8 @@ pub struct Written {
     pub not_reproduced: Vec<TestFinding>,
     /// How many of the run's secrets the kit spells out or computes. Whoever can read the kit has them.
     pub secrets_in_the_kit: usize,
+    /// The secret inputs that are too short to be found where a step passed them on.
+    pub short_secrets: Vec<String>,
     /// Unpacked. A reader's `limits.package_bytes` must allow for it.
     pub bytes: u64,
 }
@@ -61,11 +63,15 @@ impl PendingEvidence {
         self.spool.close().map_err(|cause| self.destination.unwritable(cause))?;
         let mut closing = Closing::new(&self, result, trace);
         let Draft { rehearsed, archive, .. } = closing.best_draft()?;
+        let is_short = |name: &&&str| {
+            self.setup.inputs[**name].as_str().is_some_and(|text| (1..StandIns::SHORTEST).contains(&text.trim().len()))
+        };
         let written = Written {
             signer: self.destination.signer.as_ref().map(|key| key.verifying_key().id()).transpose()?,
             difference: rehearsed.difference(&Outcome::of(result)),
             not_reproduced: rehearsed.tests().into_iter().filter(|test| !test.reproduced).collect(),
             secrets_in_the_kit: closing.secrets_in_the_kit,
+            short_secrets: closing.credential_inputs.iter().filter(is_short).map(|name| (*name).to_owned()).collect(),
             bytes: archive.bytes,
         };
         let claims = Claims {

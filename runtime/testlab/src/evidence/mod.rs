@@ -26,6 +26,7 @@
 
 mod closing;
 mod kit;
+mod mutation;
 mod opened;
 mod pending;
 mod rehearsal;
@@ -34,6 +35,7 @@ mod verify;
 
 pub use self::closing::Written;
 pub(crate) use self::kit::KitSource;
+pub use self::mutation::{Acceptances, MutationOptions};
 pub use self::opened::{Evidence, Replayable};
 pub use self::pending::{EvidenceOptions, PendingEvidence};
 pub use self::verification::{

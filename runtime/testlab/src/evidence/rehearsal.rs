@@ -29,7 +29,7 @@ pub(super) struct Stage {
     /// It has the run's grants and bindings, the reader's limits, and no way to open a socket.
     pub lab: Lab,
     pub setup: Arc<Setup>,
-    recording: Arc<Recording>,
+    pub recording: Arc<Recording>,
     trace: Scratch,
     started_at: Timestamp,
 }

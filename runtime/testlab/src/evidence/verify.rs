@@ -46,6 +46,9 @@ impl Lab {
     }
 
     fn examine(&self, path: &Path, options: &VerifyOptions, found: &mut Verification) -> Result<(), Error> {
+        // The verifier's own mistakes come first, so that they are not taken for the evidence's.
+        let wanted = options.signer_pub.as_deref().map(wanted_signer).transpose()?;
+        let own_kit = options.kit.as_deref().map(|kit| ReadKit::at(self, kit, &options.load)).transpose()?;
         let evidence = self.open_evidence(path, &options.load)?;
         let claims = evidence.opened.claims.clone();
         (found.intact, found.claimed_status) = (Some(true), Some(claims.outcome.status));
@@ -53,8 +56,8 @@ impl Lab {
         (found.started_at, found.participant) = (Some(claims.started_at), claims.participant);
         (found.player, found.signer.fingerprint) = (Some(claims.player), evidence.opened.signer.clone());
 
-        found.signer.trusted = is_signed_as_asked(&evidence, options)?;
-        let kit = self.kit_as_asked(&evidence, options)?;
+        found.signer.trusted = is_signed_by(&evidence, wanted)?;
+        let kit = self.kit_as_asked(&evidence, own_kit, options)?;
         found.kit.trusted = options.kit.is_some() || options.kit_digest.is_some();
 
         let rehearsed = evidence.compile(kit)?.rehearse()?;
@@ -76,7 +79,12 @@ impl Lab {
         Ok(())
     }
 
-    fn kit_as_asked(&self, evidence: &Evidence, options: &VerifyOptions) -> Result<ReadKit, Error> {
+    fn kit_as_asked(
+        &self,
+        evidence: &Evidence,
+        own: Option<ReadKit>,
+        options: &VerifyOptions,
+    ) -> Result<ReadKit, Error> {
         let claimed = &evidence.opened.claims.kit_digest;
         let demand = |digest: &str, whose: &str| match digest.eq_ignore_ascii_case(claimed) {
             true => Ok(()),
@@ -86,7 +94,7 @@ impl Lab {
             ))),
         };
         options.kit_digest.iter().try_for_each(|digest| demand(digest, "the one that was asked for"))?;
-        let kit = evidence.read_kit(options.kit.as_deref())?;
+        let kit = own.map_or_else(|| evidence.read_kit(None), Ok)?;
         demand(&kit.digest()?, if options.kit.is_some() { "that of your kit" } else { "that of the enclosed kit" })?;
         // A later reader may have only the enclosed kit, so it must be the same even if it is not the one that plays.
         let enclosed = &evidence.opened.contents.kit;
@@ -98,10 +106,14 @@ impl Lab {
     }
 }
 
+/// The key's file and its fingerprint.
+fn wanted_signer(path: &Path) -> Result<(&Path, String), Error> {
+    Ok((path, VerifyingKey::read(&if path.is_dir() { path.join("signing.pub") } else { path.to_owned() })?.id()?))
+}
+
 /// False if no signer was asked for.
-fn is_signed_as_asked(evidence: &Evidence, options: &VerifyOptions) -> Result<bool, Error> {
-    let Some(path) = &options.signer_pub else { return Ok(false) };
-    let wanted = VerifyingKey::read(&if path.is_dir() { path.join("signing.pub") } else { path.clone() })?.id()?;
+fn is_signed_by(evidence: &Evidence, wanted: Option<(&Path, String)>) -> Result<bool, Error> {
+    let Some((path, wanted)) = wanted else { return Ok(false) };
     let path = path.display();
     match &evidence.opened.signer {
         Some(signer) if *signer == wanted => Ok(true),

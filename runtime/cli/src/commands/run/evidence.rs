@@ -1,6 +1,6 @@
 //! The evidence of `run`, and what the operator is told of it.
 
-use std::path::Path;
+use std::path::{Path, absolute};
 
 use anyhow::{Result, ensure};
 use testlab::contract::Limits;
@@ -21,6 +21,8 @@ pub fn options(args: &Args) -> Result<Option<EvidenceOptions>> {
         "--evidence would replace {}, which the run reads; name a new file",
         file.display()
     );
+    let is_a_report = args.records.reports.iter().any(|it| absolute(&it.file).ok() == absolute(file).ok());
+    ensure!(!is_a_report, "--evidence and --report both name {}; give each a file of its own", file.display());
     let mut options = EvidenceOptions::new(file);
     (options.player_keys, options.readers) = (args.keys.player_keys.clone(), args.evidence_for.clone());
     Ok(Some(options))
@@ -54,6 +56,11 @@ pub async fn write(
         let secrets = counted(written.secrets_in_the_kit, "secret value");
         warnings.push(format!("the kit spells out or computes {secrets}, which whoever reads the evidence may learn"));
     }
+    for name in &written.short_secrets {
+        warnings.push(format!(
+            "the secret `{name}` is too short to be masked, so the evidence shows it wherever it was used"
+        ));
+    }
     if written.bytes > Limits::default().package_bytes {
         warnings.push(format!(
             "the evidence unpacks to {} bytes; its readers must raise limits.package_bytes",
@@ -65,8 +72,9 @@ pub async fn write(
         let tests: String =
             tests.map(|it| format!("\n  {}: {}", it.id, it.reason.as_deref().unwrap_or_default())).collect();
         warnings.push(format!(
-            "the evidence does not reproduce the run, so `testlab verify` will reject it:{}\n  A test that depends on a \
-             secret's content cannot be replayed. If the value is no secret, return it with `hidden: false`",
+            "the evidence does not reproduce the run, so `testlab verify` will reject it:{}\n  Mostly the cause is a check on the content \
+             of a masked value, or a secret that is also an ordinary word. If a value is no secret, return it with \
+             `hidden: false`",
             if tests.is_empty() { format!("\n  {difference}") } else { tests }
         ));
     }

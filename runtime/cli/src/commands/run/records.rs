@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use testlab::Run;
-use testlab::events::{Listener, RunResult};
+use testlab::events::RunResult;
 use testlab::report::{Console, Header, Terminal, Trace, Verbosity};
 use testlab::settings::{Defaulted, Settings};
+use testlab::{Run, batched};
 
 use crate::commands::report::Wanted;
 
@@ -67,8 +67,7 @@ impl RecordArgs {
             .with_context(|| unwritable("trace", data_dir, "data"))?;
         let trace_file = trace.path().to_owned();
         let console = Console::new(terminal.clone(), if self.quiet { Verbosity::Quiet } else { Verbosity::Normal });
-        let listeners: Vec<Box<dyn Listener>> = vec![Box::new(trace), Box::new(console)];
-        Ok((run.play(listeners).await, trace_file))
+        Ok((run.play(vec![batched(Box::new(trace)), batched(Box::new(console))]).await, trace_file))
     }
 
     pub fn name_trace(&self, terminal: &Terminal, trace_file: &Path) {

@@ -15,6 +15,8 @@ const VOLATILE: [&str; 5] = ["duration_ms", "occurrence", "pauses", "player", "s
 /// These repeat a failed step's calls.
 const REPEATED: [&str; 3] = ["exchanges", "request", "response"];
 
+const MOST_FETCHED_FOR_ALL: usize = 10_000;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     RunStart,
@@ -62,12 +64,14 @@ pub struct Events<R> {
     started_tests: usize,
     /// Which test fetches a schema for all is then a matter of chance.
     side_by_side: bool,
+    /// What was fetched so, as a digest, each with its first event.
+    pub fetched_for_all: IndexMap<[u8; 64], Event>,
 }
 
 impl<R: BufRead> Events<R> {
     pub fn new(reader: R, side_by_side: bool) -> io::Result<Self> {
-        let (text, next, line, sequence, started_tests) = Default::default();
-        let mut events = Self { reader, text, next, line, sequence, started_tests, side_by_side };
+        let (text, next, line, sequence, started_tests, fetched_for_all) = Default::default();
+        let mut events = Self { reader, text, next, line, sequence, started_tests, side_by_side, fetched_for_all };
         events.take()?;
         Ok(events)
     }
@@ -125,7 +129,6 @@ impl<R: BufRead> Events<R> {
         let role = match kind.as_str() {
             _ if !follows => Role::AfterGap,
             "checkpoints.planned" | "checkpoint.updated" => return None,
-            "tck.test.step.call" if self.side_by_side && !members.contains_key("component") => return None,
             "tck.start" => Role::RunStart,
             "tck.test.start" => Role::TestStart,
             "tck.end" => Role::RunEnd,
@@ -133,7 +136,8 @@ impl<R: BufRead> Events<R> {
             _ => Role::Activity,
         };
         self.started_tests += usize::from(role == Role::TestStart);
-        let is_repeated = |name: &str| self.side_by_side && role == Role::InTest && REPEATED.contains(&name);
+        let may_repeat_a_fetch = self.side_by_side && kind == "tck.test.step.failed";
+        let is_repeated = |name: &str| may_repeat_a_fetch && REPEATED.contains(&name);
         members.retain(|name, _| !VOLATILE.contains(&name.as_str()) && !is_repeated(name));
         let member = |name: &str| members.get(name).map_or("", |raw| raw.get());
         let (test, key) = match role {
@@ -145,7 +149,14 @@ impl<R: BufRead> Events<R> {
             _ => (self.started_tests.checked_sub(1), String::new()),
         };
         let scope = id.rsplit_once('/').map_or(&*id, |(scope, _)| scope).to_owned();
-        Some(Event { role, test, kind, scope, source, key, members })
+        let is_fetched_for_all =
+            self.side_by_side && kind == "tck.test.step.call" && !members.contains_key("component");
+        let event = Event { role, test, kind, scope, source, key, members };
+        if is_fetched_for_all && role == Role::Activity && self.fetched_for_all.len() < MOST_FETCHED_FOR_ALL {
+            self.fetched_for_all.entry(event.digest_of_call()).or_insert(Event { members: IndexMap::new(), ..event });
+            return None;
+        }
+        Some(event)
     }
 }
 
@@ -156,6 +167,14 @@ impl Event {
 
     pub fn has_the_scope_of(&self, other: &Self) -> bool {
         could_mask(&self.scope, &other.scope) || could_mask(&other.scope, &self.scope)
+    }
+
+    /// Of a call's request, and of the body of its reply or its error.
+    fn digest_of_call(&self) -> [u8; 64] {
+        let member = |name: &str| self.members.get(name).map_or("{}", |raw| raw.get());
+        let response: IndexMap<&str, &RawValue> = serde_json::from_str(member("response")).unwrap_or_default();
+        let [status, body] = ["status_code", "body"].map(|name| response.get(name).map_or("", |raw| raw.get()));
+        *blake2b_simd::blake2b([member("request"), status, body, member("errors")].join("\n").as_bytes()).as_array()
     }
 
     pub fn ends_a_failed_run(&self) -> bool {

@@ -103,6 +103,12 @@ pub fn compare(trace: impl BufRead, replay: impl BufRead, side_by_side: bool) ->
         }
     }
     found.give_up_waiting();
+    let (ours, its) = (&trace.fetched_for_all, &replay.fetched_for_all);
+    for (having, one, other) in [("trace", ours, its), ("replay", its, ours)] {
+        for (_, event) in one.iter().filter(|(digest, _)| !other.contains_key(*digest)) {
+            found.note(event, found.line, || format!("only the {having} has this call"));
+        }
+    }
     let mut differences: Vec<_> = found.first.into_values().collect();
     differences.sort_by_key(|difference| difference.line);
     Ok(differences)

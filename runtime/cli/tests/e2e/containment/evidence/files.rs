@@ -53,6 +53,7 @@ fn a_file_that_is_no_evidence_is_told_for_what_it_is() {
         project.testlab(&["replay", EVIDENCE]).exits(1).mentions(cause);
     }
     project.testlab(&["verify", "tests"]).exits(1).mentions("a folder");
+    project.testlab(&["verify", EVIDENCE, "--signer-pub", "index.yaml"]).exits(1).mentions("CANNOT VERIFY");
     project.testlab(&["verify", "missing"]).exits(1).mentions("No such file");
 }
 
@@ -66,6 +67,7 @@ fn a_run_does_not_start_if_its_evidence_could_not_be_written() {
     run(&["--evidence", "index.yaml"]).is_refused(1).mentions("which the run reads");
     run(&["--evidence", EVIDENCE, "-k", "kesy"]).is_refused(1).mentions("no folder of keys");
     run(&["--evidence", EVIDENCE, "--evidence-for", "index.yaml"]).is_refused(1).mentions("cannot use the key");
+    run(&["--evidence", "same", "--report", "json=./same"]).is_refused(1).mentions("both name");
     run(&["--evidence-for", "reader.pub"]).exits(2);
     service.saw_nothing();
 }

@@ -114,6 +114,11 @@ fn the_signer_cannot_make_the_trace_tell_another_story() {
     };
     refuses(renumbered(|events| events.retain(|it| it["type"] != "tck.test.step.call")), "only the replay has");
     refuses(renumbered(|events| events.insert(4, events[3].clone())), "only the trace has");
+    let invented = renumbered(|events| {
+        events.insert(4, events[3].clone());
+        events[4]["data"].as_object_mut().unwrap().remove("component");
+    });
+    refuses(invented.editing("run.json", |it| it["jobs"] = 2.into()), "only the trace has");
     refuses(renumbered(|events| events.swap(4, 9)), "not reproduced");
     refuses(renumbered(|events| events.truncate(6)), "the trace has nothing");
     refuses(sound.clone().editing_lines("trace.jsonl", |events| drop(events.remove(3))), "lacks the events");

@@ -3,6 +3,7 @@
 mod exhausting;
 mod files;
 mod lies;
+mod mutating;
 mod replaying;
 mod reproducing;
 mod secrets;

@@ -180,3 +180,56 @@ fn an_input_under_a_misspelt_name_is_gone_and_a_refused_run_leaves_nothing() {
     project.record(&["--var", "infrastructure.sut.dtr.base_ulr=x"]).is_refused(1);
     assert!(!project.path(EVIDENCE).exists());
 }
+
+#[test]
+fn the_parts_of_a_credential_are_gone_and_a_secret_address_is_reproduced() {
+    let service = Service::start(|request| {
+        let seen = request.header("authorization").unwrap_or_default();
+        let bare = seen.split(' ').next_back().unwrap();
+        let pair = BASE64_STANDARD.decode(bare).map(|pair| String::from_utf8_lossy(&pair).into_owned()).ok();
+        Reply::json(json!({"path": request.path, "bare": bare, "pair": pair}))
+    });
+    let with_header = |id: &str| {
+        step(
+            id,
+            "http/http_request",
+            json!({"url": service.url, "headers": {"Authorization": format!("${{{{ env.{id} }}}}")}}),
+        )
+    };
+    let steps = [
+        get("hook", "${{ env.hook_secret }}"),
+        get("user", "${{ env.site }}"),
+        with_header("bearer"),
+        with_header("basic"),
+    ];
+    let kit = ["hook_secret", "site", "bearer", "basic"].iter().fold(Kit::plain(), |kit, id| kit.input(id, "unset"));
+    let project = kit.test("main", json!({"execution": steps})).project();
+    let inputs = [
+        format!("hook_secret={}/hooks/WebHook8812abc", service.url),
+        format!("site={}", service.url.replace("//", "//bob:UrlPass8812@")),
+        "bearer=Bearer Opaque8812xy".to_owned(),
+        format!("basic=Basic {}", BASE64_STANDARD.encode("eve:BasicPass8812")),
+    ];
+    project
+        .record(&inputs.iter().flat_map(|input| ["--var", input]).collect::<Vec<_>>())
+        .exits(0)
+        .never_shows("UrlPass8812");
+    project.reproduces("PASSED");
+    project.entries().lack(&["WebHook8812abc", "UrlPass8812", "Opaque8812xy", "BasicPass8812"]);
+}
+
+#[test]
+fn a_tiny_page_token_and_an_echoed_cookie_can_be_passed_on() {
+    let service = Service::start(|_| Reply::json(json!({"next_page_token": "25", "crumb": "sid=abcdefgh12345678"})));
+    let first = returning(get("first", &*service.url), &["body.next_page_token", "body.crumb"]);
+    let url = format!("{}/?after=${{{{ execution.first.body.next_page_token }}}}", service.url);
+    let second = step(
+        "second",
+        "http/http_request",
+        json!({"url": url, "headers": {"Cookie": "${{ execution.first.body.crumb }}"}}),
+    );
+    let project = Kit::plain().input("password", "unset").test("main", json!({"execution": [first, second]})).project();
+    project.record(&["--var", "password=x9Z"]).exits(0).mentions("`password` is too short");
+    project.reproduces("PASSED");
+    project.entries().lack(&["abcdefgh12345678"]);
+}
