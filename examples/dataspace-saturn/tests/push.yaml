@@ -37,7 +37,9 @@ setup:
 execution:
   - uses: connector/consumer/query_catalog_by_asset_id
     with: {asset_id: "${{ setup.asset.asset_id }}"}
-  - uses: connector/consumer/negotiate
+  - id: agree
+    uses: connector/consumer/negotiate
+    returns: {agreement_id: {type: string}}
     validate:
       - {uses: validate/assert/equals, with: {input: state, value: FINALIZED}}
   - uses: connector/consumer/initiate_transfer
@@ -55,11 +57,10 @@ execution:
     checkpoint: false
     validate:
       - {uses: validate/assert/equals, with: {input: request_body.gearboxes, value: 40}}
-  # Each connector has an id of its own for the agreement, so the provider finds it by the asset.
-  - uses: connector/provider/retire_asset_agreements
-    with: {service: sut, asset_id: "${{ setup.asset.asset_id }}"}
+  # Each connector has an id of its own for the agreement. The step finds the provider's from the consumer's.
+  - uses: connector/provider/retire_contract_agreement
+    with: {service: sut, agreement_id: "${{ execution.agree.agreement_id }}"}
     validate:
-      - {uses: validate/assert/length_equals, with: {input: agreement_ids, value: 1}}
       - {uses: validate/assert/equals, with: {input: status_code, value: 204}}
   - name: No further transfer starts under it
     uses: connector/consumer/initiate_transfer

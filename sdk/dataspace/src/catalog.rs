@@ -3,7 +3,11 @@
 use testlab_sdk::prelude::*;
 
 use crate::jsonld::{self, EDC, ODRL, Vocabulary};
-use crate::{Connector, Counterparty, Criterion, Release, filter_spec};
+use crate::{Answer, Connector, Counterparty, Criterion, Release, filter_spec};
+
+/// A connector cuts a catalog off at this many datasets unless it is given a limit, and does not say so.
+const USUAL_LIMIT: usize = 50;
+const NO_LIMIT: i32 = i32::MAX;
 
 /// A catalog as it was received.
 #[derive(Clone, Debug)]
@@ -36,6 +40,11 @@ impl Catalog {
     /// Every offer of every dataset, in order.
     pub fn offers(&self) -> impl Iterator<Item = Offer<'_>> {
         self.datasets().flat_map(Dataset::offers)
+    }
+
+    /// The id by which the provider calls itself, in either protocol.
+    pub fn provider_id(&self) -> Option<&str> {
+        self.participant_id().or_else(|| self.0.get("dspace:participantId").and_then(jsonld::iri))
     }
 
     /// The id by which a saturn provider calls itself.
@@ -93,20 +102,35 @@ impl<'a> Offer<'a> {
 }
 
 impl Connector {
-    /// Asks `provider` for the datasets that meet every one of `filters`.
+    /// Asks `provider` for all the datasets that meet every one of `filters`.
     pub fn catalog(&self, provider: &Counterparty, filters: &[Criterion]) -> Result<Catalog> {
+        let task = format!("read the catalog of {}", provider.address);
+        let catalog = self.call_on(provider, &task, || self.request_catalog(provider, filters))?;
+        self.remember(provider, &catalog)?;
+        Ok(catalog)
+    }
+
+    /// As [`catalog`](Self::catalog), for a caller that judges a refusal itself.
+    pub fn request_catalog(&self, provider: &Counterparty, filters: &[Criterion]) -> Answer<Catalog> {
+        let ask = |query: Value| -> Answer<Catalog> {
+            let request = json!({
+                "@context": {"edc": EDC, "odrl": ODRL, "dct": "https://purl.org/dc/terms/"},
+                "@type": "CatalogRequest",
+                "counterPartyId": provider.id,
+                "additionalScopes": [],
+                "querySpec": query,
+            });
+            Ok(self.post("/v3/catalog/request", &provider.direct(request, self)?)?.map(Catalog))
+        };
         let unfiltered = filters.is_empty() && self.release() == Release::Saturn;
-        let request = json!({
-            "@context": {"edc": EDC, "odrl": ODRL, "dct": "https://purl.org/dc/terms/"},
-            "@type": "CatalogRequest",
-            "counterPartyId": provider.id,
-            "additionalScopes": [],
-            "querySpec": if unfiltered { json!({}) } else { filter_spec(filters) },
-        });
-        let catalog = self.post("/v3/catalog/request", &provider.direct(request, self)?)?;
-        let catalog =
-            catalog.map_err(|refusal| refusal.blame_connector(&format!("read the catalog of {}", provider.address)))?;
-        self.remember_prefixes(provider, &catalog)?;
-        Ok(Catalog(catalog))
+        match ask(if unfiltered { json!({}) } else { filter_spec(filters) })? {
+            Ok(catalog) if catalog.datasets().count() == USUAL_LIMIT => {
+                // One request, since pages of an unsorted list could overlap or leave a gap.
+                let mut query = filter_spec(filters);
+                query["limit"] = json!(NO_LIMIT);
+                ask(query)
+            }
+            answer => Ok(answer),
+        }
     }
 }

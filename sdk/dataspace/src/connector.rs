@@ -105,14 +105,14 @@ impl Connector {
 
     /// A connector that the TCK declares. The host adds its credentials.
     pub fn of_service(service: &Service<class::Connector>) -> Result<Self> {
-        let url = service.management_url.as_ref().unwrap_or(&service.base_url).trim_end_matches('/');
+        let url = service.management_url.as_ref().unwrap_or(&service.base_url);
         // A query or fragment would swallow the paths that are appended, so calls could go anywhere in the API.
         if url.contains(['?', '#']) {
             let name = &service.name;
             return Err(Failure::authoring(format!("the URL of service `{name}` has a query or fragment; remove it")));
         }
         Ok(Self {
-            url: url.strip_suffix("/v3").unwrap_or(url).to_owned(),
+            url: without_api_version(url),
             key_header: None,
             service: Some(service.name.clone()),
             release: release(service.dataspace_version.as_deref(), Origin::Authoring)?,
@@ -122,11 +122,16 @@ impl Connector {
     }
 
     fn bound(name: &str, owner: Origin) -> Result<Self> {
-        let url = binding::required(name, "management_url")?.trim_end_matches('/').to_owned();
+        let url = without_api_version(&binding::required(name, "management_url")?);
         let header = binding::field(name, "api_key_header")?.unwrap_or_else(|| "x-api-key".to_owned());
         let key_header = binding::field(name, "api_key")?.map(|key| (header, key));
         let release = release(binding::field(name, "version")?.as_deref(), Origin::Infrastructure)?;
         Ok(Self { url, key_header, service: None, release, owner, timeout: None })
+    }
+
+    /// The same connector and key at another management URL.
+    pub fn with_url(self, url: &str) -> Self {
+        Self { url: without_api_version(url), ..self }
     }
 
     /// Bounds each call by `timeout` in place of the run's default.
@@ -213,6 +218,11 @@ pub(crate) fn document(reply: &Reply) -> Result<Value, Refusal> {
         Ok(Value::Array(mut items)) if items.len() == 1 && items[0].get("@type").is_some() => Ok(items.remove(0)),
         _ => Err(Refusal::of_body(reply, "a JSON object")),
     }
+}
+
+fn without_api_version(url: &str) -> String {
+    let url = url.trim_end_matches('/');
+    url.strip_suffix("/v3").unwrap_or(url).to_owned()
 }
 
 fn release(name: Option<&str>, origin: Origin) -> Result<Release> {

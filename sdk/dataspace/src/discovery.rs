@@ -1,6 +1,7 @@
 use testlab_sdk::prelude::*;
 
 use crate::jsonld::{self, EDC, TRACTUS_X, Vocabulary};
+use crate::versions::without_version;
 use crate::{Connector, Counterparty, Release};
 
 /// What a saturn connector found out about a business partner's connector.
@@ -24,9 +25,15 @@ impl Connector {
             "tx:bpnl": bpn,
             "edc:counterPartyAddress": address,
         });
-        let document = self
-            .post("/v4alpha/connectordiscovery/dspversionparams", &request)?
-            .map_err(|refusal| refusal.blame_connector(&format!("discover the connector of {bpn}")))?;
+        let ask = |api: &str| self.post(&format!("/{api}/connectordiscovery/dspversionparams"), &request);
+        // Newer connectors have moved it.
+        let answer = || match ask("v4alpha")? {
+            Err(refusal) if refusal.status == 404 => ask("v3"),
+            answer => Ok(answer),
+        };
+        // Discovery chooses among the protocols, so only the address can be at fault.
+        let partner = Counterparty { id: bpn.to_owned(), address: address.clone(), protocol: Some(String::new()) };
+        let document = self.call_on(&partner, &format!("discover the connector of {bpn}"), answer)?;
         let read = |name: &str| {
             let namespaced = document.get(format!("{namespace}{name}")).and_then(jsonld::iri);
             let text = namespaced.or_else(|| Vocabulary::EDC.text(&document, name)).map(str::to_owned);
@@ -53,25 +60,4 @@ impl Connector {
 
 fn unversioned_address(address: &str, bpn: &str) -> Result<String> {
     Ok(without_version(&Counterparty::or_sut(address, bpn)?.address).to_owned())
-}
-
-/// Drops a last segment such as `2025-1`, which discovery adds itself.
-fn without_version(address: &str) -> &str {
-    let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let is_version =
-        |last: &str| last.split_once('-').is_some_and(|(year, issue)| year.len() == 4 && digits(year) && digits(issue));
-    let address = address.trim_end_matches('/');
-    address.rsplit_once('/').filter(|(_, last)| is_version(last)).map_or(address, |(root, _)| root)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::without_version;
-
-    #[test]
-    fn only_a_version_segment_is_dropped() {
-        assert_eq!(without_version("http://edc.test/dsp/2025-1/"), "http://edc.test/dsp");
-        assert_eq!(without_version("http://edc.test/dsp/"), "http://edc.test/dsp");
-        assert_eq!(without_version("http://edc.test/dsp/25-1"), "http://edc.test/dsp/25-1");
-    }
 }

@@ -47,9 +47,14 @@ impl Flow {
         self.consumer.catalog(&self.provider, &self.filters)
     }
 
-    /// Runs the flow.
+    /// Whether an earlier flow has made its transfer, so that it can run with no catalog.
+    pub fn is_remembered(&self) -> Result<bool> {
+        Ok(self.expected_policies.is_some() && state::get::<Remembered>(&self.memory_key(None))?.is_some())
+    }
+
+    /// Runs the flow. If its negotiation is terminated, it asks the consumer why.
     pub fn run(&self) -> Result<Transfer> {
-        self.run_with(None)
+        self.run_with(None).map_err(|failure| self.consumer.with_reason(failure))
     }
 
     /// Runs the flow, with its [`catalog`](Self::catalog) if the caller has just read it.
@@ -87,17 +92,20 @@ impl Flow {
     fn start_transfer(&self, catalog: &Catalog) -> Result<Remembered> {
         let (asset_id, negotiation_id) = self.negotiate_first(catalog)?;
         let agreement_id = self.consumer.await_agreement(&negotiation_id, self.wait)?;
-        self.consumer.await_transfer(&agreement_id, self.wait)?;
-        let transfer_id =
-            self.wait.until(&format!("the EDR of negotiation {negotiation_id}"), Origin::Connector, || {
-                match self.consumer.edr_entry("contractNegotiationId", &negotiation_id)? {
-                    Ok(Some(entry)) => Ok(Progress::Done(entry.transfer_id)),
-                    Ok(None) => {
-                        Ok(Progress::Pending("the transfer has started, but the connector has none".to_owned()))
-                    }
-                    Err(refusal) => Err(refusal.blame_connector("list the EDRs")),
-                }
-            })?;
+        let transfer = self.consumer.started_transfer(&agreement_id, self.wait)?;
+        let entry = || match self.consumer.edr_entry("contractNegotiationId", &negotiation_id)? {
+            Ok(None) => self.consumer.edr_entry_of(&transfer),
+            answer => Ok(answer),
+        };
+        let transfer_id = self.wait.until(
+            &format!("the EDR of negotiation {negotiation_id}"),
+            Origin::Connector,
+            || match entry()? {
+                Ok(Some(entry)) => Ok(Progress::Done(entry.transfer_id)),
+                Ok(None) => Ok(Progress::Pending("the transfer has started, but the connector has none".to_owned())),
+                Err(refusal) => Err(refusal.blame_connector("list the EDRs")),
+            },
+        )?;
         Ok(Remembered { transfer_id, asset_id })
     }
 
@@ -119,8 +127,9 @@ impl Flow {
     }
 
     fn accepts(&self, offer: Offer<'_>) -> bool {
+        let release = self.consumer.release().spoken(self.provider.protocol.as_deref());
         let expected = self.expected_policies.as_ref();
-        expected.is_none_or(|policies| policies.iter().any(|wanted| policy::matches(offer.policy, wanted)))
+        expected.is_none_or(|policies| policies.iter().any(|wanted| policy::matches_in(release, offer.policy, wanted)))
     }
 
     fn nothing_acceptable(&self, catalog: &Catalog) -> Failure {

@@ -30,6 +30,8 @@
 
 #![warn(missing_docs)]
 
+mod acquaintance;
+mod agreement;
 pub mod asset;
 pub mod binding;
 pub mod catalog;
@@ -41,6 +43,7 @@ pub mod dataplane;
 mod discovery;
 mod flow;
 pub mod jsonld;
+mod misbinding;
 mod negotiation;
 pub mod policy;
 mod prefixes;
@@ -52,6 +55,7 @@ mod rows;
 mod scope;
 mod transfer;
 pub mod url;
+mod versions;
 mod wait;
 
 pub use connector::{Collection, Connector, ConnectorChoice, management_contract};
@@ -66,4 +70,5 @@ pub use refusal::{Answer, Refusal, json_or_text};
 pub use release::Release;
 pub use scope::Scope;
 pub use transfer::TransferProcess;
+pub use versions::Versions;
 pub use wait::{Progress, Wait};

@@ -3,6 +3,9 @@ use testlab_sdk::prelude::*;
 use crate::jsonld::Vocabulary;
 use crate::{Answer, Collection, Connector, Counterparty, Progress, Wait};
 
+/// The member of a failure's context that names a terminated negotiation.
+const TERMINATED: &str = "terminated_negotiation";
+
 /// A contract negotiation as it was read.
 #[derive(Clone, Debug)]
 pub struct Negotiation(pub Value);
@@ -11,6 +14,11 @@ impl Negotiation {
     /// Such as `REQUESTED` or `FINALIZED`.
     pub fn state(&self) -> Option<&str> {
         Vocabulary::EDC.text(&self.0, "state")
+    }
+
+    /// Why it was terminated.
+    pub fn reason(&self) -> Option<&str> {
+        Vocabulary::EDC.text(&self.0, "errorDetail")
     }
 
     /// The agreement, once there is one.
@@ -23,9 +31,10 @@ impl Connector {
     /// Starts a negotiation for `offer`, which is repeated with its meaning unchanged, and gives its id. The connector
     /// follows an agreement with a pull transfer of its own accord.
     pub fn request_contract(&self, provider: &Counterparty, asset_id: &str, offer: &Value) -> Answer<String> {
-        let offer = &self.foreign_prefixes(provider)?.spell_out(offer);
+        let mut known = self.acquaintance(provider)?.unwrap_or_default();
+        let offer = &std::mem::take(&mut known.prefixes).foreign_to(self.release()).spell_out(offer);
         let mut policy = json!({"@type": "odrl:Offer"});
-        for (term, id) in [("assigner", provider.id.as_str()), ("target", asset_id)] {
+        for (term, id) in [("assigner", known.signer(provider)), ("target", asset_id)] {
             // If the offer has this member under a prefix, adding the bare name would give it a second value.
             if Vocabulary::ODRL.qualified_member(offer, term).is_none() {
                 policy[term] = self.release().reference(id);
@@ -45,7 +54,11 @@ impl Connector {
 
     /// Reads the negotiation `id`.
     pub fn negotiation(&self, id: &str) -> Answer<Negotiation> {
-        Ok(self.get(&Collection::Negotiations.item(id)?)?.map(Negotiation))
+        let negotiation = self.get(&Collection::Negotiations.item(id)?)?.map(Negotiation);
+        if let Some(agreement_id) = negotiation.as_ref().ok().and_then(Negotiation::agreement_id) {
+            self.remember_agreement(agreement_id)?;
+        }
+        Ok(negotiation)
     }
 
     /// Waits until the negotiation `id` is finalized, and gives the agreement's id. Failed reads are retried.
@@ -59,12 +72,22 @@ impl Connector {
             match standing.state() {
                 Some("FINALIZED") => self.read_agreement_id(id),
                 Some("TERMINATED") => Err(Failure::connector(format!(
-                    "negotiation {id} was terminated; the provider's policy may not admit this consumer, \
-                     and the negotiation's `errorDetail` in the connector gives the reason"
-                ))),
+                    "negotiation {id} was terminated; the provider's policy may not admit this consumer, and the \
+                     step `connector/consumer/negotiate` outputs the reason"
+                ))
+                .with_context(json!({TERMINATED: id}))),
                 other => Ok(Progress::in_state(other)),
             }
         })
+    }
+
+    /// Words the failure of a terminated negotiation with the connector's reason, if it has one.
+    pub(crate) fn with_reason(&self, failure: Failure) -> Failure {
+        let explained = || {
+            let id = failure.context.as_ref()?[TERMINATED].as_str()?;
+            Some(format!("negotiation {id} was terminated: {}", self.negotiation(id).ok()?.ok()?.reason()?))
+        };
+        explained().map_or_else(|| failure.clone(), |message| Failure { message, ..failure.clone() })
     }
 
     fn read_agreement_id(&self, id: &str) -> Result<Progress<String>> {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use testlab_sdk::prelude::*;
 
+use crate::Release;
 use crate::jsonld::{self, EDC, TRACTUS_X, Vocabulary};
-use crate::{Connector, Counterparty};
 
 /// The members of a rule or a constraint whose text is an IRI.
 const IRI_MEMBERS: [&str; 3] = ["action", "leftOperand", "operator"];
@@ -16,13 +16,24 @@ pub(crate) struct Prefixes(BTreeMap<String, String>);
 
 impl Prefixes {
     /// Those that `context` defines in place. A context that it only names is not fetched.
-    fn of(context: &Value) -> Self {
+    pub(crate) fn of(context: &Value) -> Self {
         let terms = jsonld::listed(context).iter().filter_map(Value::as_object).flatten();
         let prefixes = terms.filter_map(|(term, meaning)| {
             let namespace = meaning.as_str().filter(|iri| iri.ends_with(['/', '#']) && !term.starts_with('@'))?;
             Some((term.clone(), namespace.to_owned()))
         });
         Self(prefixes.collect())
+    }
+
+    /// Those that a contract request of `release` lacks or defines otherwise.
+    pub(crate) fn foreign_to(mut self, release: Release) -> Self {
+        // For an offer that did not come through a catalog step.
+        for (prefix, namespace) in [("edc", EDC), ("tx", TRACTUS_X)] {
+            self.0.entry(prefix.to_owned()).or_insert_with(|| namespace.to_owned());
+        }
+        let defined = release.offer_prefixes();
+        self.0.retain(|prefix, namespace| !defined.contains(&(prefix, namespace)));
+        self
     }
 
     /// `offer` with full IRIs in place of these prefixes. Its own id and its literals stay as they are.
@@ -55,29 +66,4 @@ impl Prefixes {
 
 fn holds_iris(key: &str) -> bool {
     matches!(key, "@id" | "@type") || IRI_MEMBERS.contains(&Vocabulary::ODRL.term(key))
-}
-
-impl Connector {
-    /// Keeps the prefixes of a catalog for the run, since a step that negotiates is given only the offer.
-    pub(crate) fn remember_prefixes(&self, provider: &Counterparty, catalog: &Value) -> Result<()> {
-        state::set(&self.prefix_memory(provider), &Prefixes::of(&catalog["@context"]))
-    }
-
-    /// The prefixes that an offer of `provider` may use, and that a contract request lacks or defines otherwise.
-    pub(crate) fn foreign_prefixes(&self, provider: &Counterparty) -> Result<Prefixes> {
-        let Prefixes(mut prefixes) = state::get(&self.prefix_memory(provider))?.unwrap_or_default();
-        // For an offer that did not come through a catalog step.
-        for (prefix, namespace) in [("edc", EDC), ("tx", TRACTUS_X)] {
-            prefixes.entry(prefix.to_owned()).or_insert_with(|| namespace.to_owned());
-        }
-        let defined = self.release().offer_prefixes();
-        prefixes.retain(|prefix, namespace| !defined.contains(&(prefix, namespace)));
-        Ok(Prefixes(prefixes))
-    }
-
-    /// The state key of the remembered prefixes. It names the consumer and the protocol, not the provider, because the
-    /// consumer's connector compacts a catalog, with one context for each protocol.
-    fn prefix_memory(&self, provider: &Counterparty) -> String {
-        format!("prefixes {} {}", self.url(), self.release().protocol(provider.protocol.as_deref()))
-    }
 }

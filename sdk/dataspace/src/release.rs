@@ -27,12 +27,25 @@ impl Release {
         }
     }
 
+    /// `jupiter` or `saturn`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Jupiter => "jupiter",
+            Self::Saturn => "saturn",
+        }
+    }
+
     /// The `protocol` of a request to a counterparty. Only saturn heeds one that is `asked` for.
     pub fn protocol(self, asked: Option<&str>) -> &str {
         match self {
             Self::Jupiter => "dataspace-protocol-http",
             Self::Saturn => asked.unwrap_or("dataspace-protocol-http:2025-1"),
         }
+    }
+
+    /// The release whose protocol a connector of this one speaks if a test has `asked` for one.
+    pub(crate) fn spoken(self, asked: Option<&str>) -> Self {
+        if self.protocol(asked) == Self::Jupiter.protocol(None) { Self::Jupiter } else { Self::Saturn }
     }
 
     /// The context that defines the terms of an offer.
@@ -46,11 +59,14 @@ impl Release {
 
     /// The prefixes that [`offer_context`](Self::offer_context) defines, with their namespaces.
     pub(crate) fn offer_prefixes(self) -> [(&'static str, &'static str); 2] {
-        let catena_x = match self {
+        [("odrl", ODRL), ("cx-policy", self.policy_namespace())]
+    }
+
+    pub(crate) fn policy_namespace(self) -> &'static str {
+        match self {
             Self::Jupiter => JUPITER_POLICY,
             Self::Saturn => SATURN_POLICY,
-        };
-        [("odrl", ODRL), ("cx-policy", catena_x)]
+        }
     }
 
     /// How an offer names its assigner or target.

@@ -8,8 +8,19 @@ const PAGE: usize = 100;
 impl Connector {
     /// Asks for the ten newest rows whose `field` is `value`, and gives the oldest of them.
     pub fn find(&self, collection: Collection, field: &str, value: &str) -> Answer<Option<Value>> {
-        let spec = page_spec(&[Criterion::equals(field, value)], Some(Order::NewestFirst), 0, 10);
-        Ok(self.page(collection, &spec)?.map(|mut rows| rows.pop()))
+        self.oldest(collection, Criterion::equals(field, value), Some(Order::NewestFirst), |_| true)
+    }
+
+    /// As [`find`](Self::find), among the rows that are `wanted`.
+    pub(crate) fn oldest(
+        &self,
+        collection: Collection,
+        criterion: Criterion,
+        order: Option<Order>,
+        wanted: impl Fn(&Value) -> bool,
+    ) -> Answer<Option<Value>> {
+        let spec = page_spec(&[criterion], order, 0, 10);
+        Ok(self.page(collection.path(), &spec)?.map(|rows| rows.into_iter().rfind(wanted)))
     }
 
     /// Every row that meets `criteria`, read 100 at a time. A listing that repeats itself or goes on past `most_pages`
@@ -22,40 +33,45 @@ impl Connector {
         order: Order,
         most_pages: usize,
     ) -> Answer<Vec<Value>> {
-        match self.pages(collection, criteria, Some(order), most_pages)? {
+        match self.pages(collection.path(), criteria, Some(order), most_pages)? {
             // The fields to sort by depend on the connector's store: the in-memory one has no `createdAt` for assets.
-            Err(refusal) if refusal.status == 400 => self.pages(collection, criteria, None, most_pages),
+            Err(refusal) if refusal.status == 400 => self.pages(collection.path(), criteria, None, most_pages),
             answer => Ok(answer),
         }
     }
 
-    fn pages(
+    /// Whatever the connector gives as the first page of `collection`.
+    pub fn first_rows(&self, collection: Collection, count: usize) -> Answer<Vec<Value>> {
+        self.page(collection.path(), &page_spec(&[], None, 0, count))
+    }
+
+    pub(crate) fn pages(
         &self,
-        collection: Collection,
+        path: &str,
         criteria: &[Criterion],
         order: Option<Order>,
         most_pages: usize,
     ) -> Answer<Vec<Value>> {
         let mut rows = Vec::new();
         for _ in 0..most_pages {
-            let page = match self.page(collection, &page_spec(criteria, order, rows.len(), PAGE))? {
+            let page = match self.page(path, &page_spec(criteria, order, rows.len(), PAGE))? {
                 Ok(page) => page,
                 refused => return Ok(refused),
             };
             let is_last = page.len() < PAGE;
             if !is_last && rows.ends_with(&page) {
-                return Ok(Err(self.endless(collection, "gives the same page at every offset")));
+                return Ok(Err(self.endless(path, "gives the same page at every offset")));
             }
             rows.extend(page);
             if is_last {
                 return Ok(Ok(rows));
             }
         }
-        Ok(Err(self.endless(collection, &format!("has not ended after {most_pages} pages of {PAGE}"))))
+        Ok(Err(self.endless(path, &format!("has not ended after {most_pages} pages of {PAGE}"))))
     }
 
-    fn page(&self, collection: Collection, spec: &Value) -> Answer<Vec<Value>> {
-        Ok(self.send("POST", &format!("{}/request", collection.path()), Some(spec))?.and_then(|reply| {
+    fn page(&self, path: &str, spec: &Value) -> Answer<Vec<Value>> {
+        Ok(self.send("POST", &format!("{path}/request"), Some(spec))?.and_then(|reply| {
             if reply.status != 200 {
                 return Err(Refusal::of_status(&reply));
             }
@@ -64,7 +80,7 @@ impl Connector {
         }))
     }
 
-    fn endless(&self, collection: Collection, how: &str) -> Refusal {
-        Refusal { status: 0, message: format!("{}{}/request {how}", self.url(), collection.path()) }
+    fn endless(&self, path: &str, how: &str) -> Refusal {
+        Refusal { status: 0, message: format!("{}{path}/request {how}", self.url()) }
     }
 }

@@ -3,6 +3,7 @@
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use testlab_sdk::prelude::*;
 
+const REGISTRY_API: &str = "/api/v3";
 const ENDS_A_SEGMENT: &AsciiSet = &CONTROLS.add(b'/').add(b'\\').add(b'?').add(b'#').add(b' ');
 
 /// `base` and `path` with exactly one slash between them; `base` as it is if `path` is empty.
@@ -11,6 +12,12 @@ pub fn join(base: &str, path: &str) -> String {
         return base.to_owned();
     }
     format!("{}/{}", base.trim_end_matches('/'), path.trim_start_matches('/'))
+}
+
+/// The root of a twin registry's API, whether or not `base_url` ends in it.
+pub fn registry_api(base_url: &str) -> String {
+    let base_url = base_url.trim_end_matches('/');
+    join(base_url.strip_suffix(REGISTRY_API).unwrap_or(base_url), REGISTRY_API)
 }
 
 /// `id` as one path segment, so that it cannot lead a call to another part of an API.
@@ -31,6 +38,13 @@ mod tests {
         assert_eq!(segment("../secrets/key?x#y").unwrap(), "..%2Fsecrets%2Fkey%3Fx%23y");
         for id in ["", "..", ".%2E"] {
             assert_eq!(segment(id).unwrap_err().origin, Origin::Authoring);
+        }
+    }
+
+    #[test]
+    fn a_registrys_api_root_is_added_once() {
+        for base_url in ["http://dtr.test", "http://dtr.test/api/v3", "http://dtr.test/api/v3/"] {
+            assert_eq!(registry_api(base_url), "http://dtr.test/api/v3");
         }
     }
 

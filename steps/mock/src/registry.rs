@@ -1,4 +1,6 @@
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use std::collections::BTreeSet;
+
+use base64::prelude::{BASE64_URL_SAFE, BASE64_URL_SAFE_NO_PAD, Engine};
 use testlab_sdk::contract::MockRole;
 use testlab_sdk::mocks::{InboundCall, MockReply};
 use testlab_sdk::prelude::*;
@@ -18,7 +20,7 @@ pub struct Registry {
     #[schemars(length(min = 1))]
     #[expect(dead_code, reason = "tests must write it, though nothing refers to it")]
     id: String,
-    /// The descriptors that it starts with. Lookups go by their `specificAssetIds`.
+    /// The descriptors that it starts with. Lookups go by their `specificAssetIds` and `globalAssetId`.
     #[serde(default)]
     shells: Vec<Map<String, Value>>,
 }
@@ -41,13 +43,16 @@ impl Step for Registry {
     }
 }
 
-fn path_of(shell: &Value) -> Option<String> {
-    Some(format!("{SHELLS}/{}", BASE64_URL_SAFE_NO_PAD.encode(shell.get("id")?.as_str()?)))
+/// The paths of a shell, since the padding of its id is optional.
+fn paths_of(shell: &Value) -> BTreeSet<String> {
+    let id = shell["id"].as_str().into_iter();
+    id.flat_map(|id| [BASE64_URL_SAFE_NO_PAD, BASE64_URL_SAFE].map(|it| format!("{SHELLS}/{}", it.encode(id))))
+        .collect()
 }
 
-/// A mock has an exact path, so each shell gets a route of its own.
+/// A mock has an exact path, so each shell gets routes of its own.
 fn publish(shell: &Value) -> Result<()> {
-    path_of(shell).map_or(Ok(()), |path| stand_in::open(TAG, "GET", &path))
+    paths_of(shell).iter().try_for_each(|path| stand_in::open(TAG, "GET", path))
 }
 
 pub fn answer(call: InboundCall) -> Result<MockReply> {
@@ -68,7 +73,7 @@ pub fn answer(call: InboundCall) -> Result<MockReply> {
             Some(links) => MockReply::new(200, json!({"result": ids_with(&shells, links), "paging_metadata": {}})),
             None => bad_request("the body must be a list of objects with `name` and `value`"),
         },
-        (_, path) => match shells.into_iter().find(|shell| path_of(shell).as_deref() == Some(path)) {
+        (_, path) => match shells.into_iter().find(|shell| paths_of(shell).contains(path)) {
             Some(shell) => MockReply::new(200, shell),
             None => MockReply::new(404, json!({"detail": format!("no shell is at {path}")})),
         },
@@ -87,7 +92,8 @@ fn encoded_links(query: &[(String, String)]) -> Option<Vec<Value>> {
 fn ids_with<'s>(shells: &'s [Value], links: &[Value]) -> Vec<&'s Value> {
     let has = |shell: &Value, link: &Value| {
         let mut own_links = shell["specificAssetIds"].as_array().into_iter().flatten();
-        own_links.any(|own| own["name"] == link["name"] && own["value"] == link["value"])
+        let is_global = link["name"] == "globalAssetId" && shell.get("globalAssetId") == Some(&link["value"]);
+        is_global || own_links.any(|own| own["name"] == link["name"] && own["value"] == link["value"])
     };
     shells
         .iter()
@@ -142,6 +148,15 @@ mod tests {
         assert_eq!(look_up(&[link("site", "s"), link("part", "2")]).body, json!({"result": ["urn:b"]}));
         let by_link = call("POST", LOOKUP_BY_LINK, json!([link("part", "1")]));
         assert_eq!(by_link.body, json!({"result": ["urn:a"], "paging_metadata": {}}));
+    }
+
+    #[test]
+    fn a_shell_is_found_by_its_padded_id_and_its_global_asset_id() {
+        let host = registry();
+        call("POST", SHELLS, json!({"id": "urn:c", "globalAssetId": "urn:part"}));
+        assert!(host.routes().iter().any(|route| route.path == "/shell-descriptors/dXJuOmM="));
+        assert_eq!(call("GET", "/shell-descriptors/dXJuOmM=", Value::Null).status, 200);
+        assert_eq!(look_up(&[link("globalAssetId", "urn:part")]).body, json!({"result": ["urn:c"]}));
     }
 
     #[test]

@@ -8,7 +8,7 @@ use testlab_sdk::rules;
 
 use crate::criteria::{Criteria, base64url};
 
-const API_ROOT: &str = "/api/v3";
+const MOST_PAGES: usize = 100;
 pub const SHELLS: &str = "shell-descriptors";
 
 pub struct Registry {
@@ -90,12 +90,12 @@ impl Registry {
                 (None, Some(base_url)) => (base_url, Origin::Infrastructure),
                 _ => (binding::required("sut.dtr", "base_url")?, Origin::Sut),
             };
-        Ok(Self { root: Request::get(url::join(&base_url, API_ROOT)), lookup_url: None, owner })
+        Ok(Self { root: Request::get(url::registry_api(&base_url)), lookup_url: None, owner })
     }
 
     pub fn of_service(service: &Service<class::Dtr>) -> Self {
         let base_url = service.base_url.trim_end_matches('/');
-        let root = url::join(base_url.strip_suffix(API_ROOT).unwrap_or(base_url), API_ROOT);
+        let root = url::registry_api(base_url);
         let lookup_url = service.lookup_path.as_ref().map(|path| url::join(base_url, path));
         Self { root: Request::get(root).service(&service.name), lookup_url, owner: Origin::Sut }
     }
@@ -125,7 +125,7 @@ impl Registry {
         refusal.blame(self.owner, task)
     }
 
-    /// Finds twins with `GET /lookup/shells`. Checks see that call, not the reads that follow it.
+    /// Finds twins with `GET /lookup/shells`. Checks see its first call, not the pages and reads that follow.
     pub fn lookup(&self, criteria: Criteria) -> Result<Outcome<Shells>> {
         let mut request = self.request("GET", "lookup/shells");
         if let Some(lookup_url) = &self.lookup_url {
@@ -136,7 +136,29 @@ impl Registry {
             request = request.query("assetIds", &criterion);
         }
         let reply = self.send(&request)?;
-        Ok(Outcome::new(self.read_shells(&Page::of(&reply)?.entries)?).call(reply.call))
+        Ok(Outcome::new(self.read_shells(&self.all_pages(&request, Page::of(&reply)?)?)?).call(reply.call))
+    }
+
+    /// The entries of `first` and of the pages after it. A later page that is refused fails the step, since a part of
+    /// the list could pass for the whole.
+    fn all_pages(&self, request: &Request, first: Page) -> Result<Vec<Value>> {
+        let Page { mut entries, mut cursor } = first;
+        for _ in 0..MOST_PAGES {
+            let Some(next) = cursor else { return Ok(entries) };
+            let reply = self.send(&request.clone().query("cursor", &next))?;
+            if reply.status != 200 {
+                return Err(self.blame(Refusal::of_status(&reply), "read the next page of a lookup"));
+            }
+            let page = Page::of(&reply)?;
+            // Some registries hand out the same page for ever.
+            let repeats = !page.entries.is_empty() && entries.ends_with(&page.entries);
+            if repeats || page.entries.is_empty() && page.cursor.as_ref() == Some(&next) {
+                return Ok(entries);
+            }
+            entries.extend(page.entries);
+            cursor = page.cursor;
+        }
+        Err(Failure::new(self.owner, format!("the registry's lookup has not ended after {MOST_PAGES} pages")))
     }
 
     /// Reads the twins whose ids a lookup gave.

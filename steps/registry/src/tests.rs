@@ -185,3 +185,16 @@ fn a_submodel_needs_a_server_and_a_plain_path() {
         assert_eq!(host.run::<submodel::Delete>(json!({"path": path})).unwrap_err().origin, Origin::Authoring);
     }
 }
+
+#[test]
+fn a_lookup_reads_every_page_and_fails_if_one_is_refused() {
+    let page = |id: &str, cursor: &str| ok(json!({"result": [id], "paging_metadata": {"cursor": cursor}}));
+    let host = behind_data_plane().reply(page("a", "1=")).reply(page("b", "2")).reply(page("b", "3"));
+    let host = host.on_request(|_| Ok(ok(json!({"id": "any"}))));
+    assert_eq!(host.run::<consumer::LookupShell>(disc()).unwrap()["shell_ids"], json!(["a", "b"]));
+    assert!(urls(&host)[1].ends_with("&cursor=1%3D"), "{:?}", urls(&host));
+    drop(host);
+
+    let host = behind_data_plane().reply(page("a", "1")).reply(Reply::new(400));
+    assert!(host.run::<consumer::LookupShell>(disc()).unwrap_err().message.contains("next page"));
+}

@@ -1,27 +1,38 @@
 use serde_json::{Map, Value};
 
 use super::RULE_KINDS;
-use super::terms::{list_in_text, shortest};
+use super::terms::{list_in_text, release_of, shortest};
+use crate::Release;
 use crate::jsonld::listed;
 
 type Node = Map<String, Value>;
 
-/// Whether `offer` satisfies the `expected` policy.
+/// As [`matches_in`], in the release whose protocol the form of `offer` shows.
+pub fn matches(offer: &Value, expected: &Value) -> bool {
+    matches_in(release_of(offer), offer, expected)
+}
+
+/// Whether `offer` satisfies the `expected` policy. A Catena-X term that is no full IRI is one of `release`.
 ///
 /// Ids, types, contexts, order and the ODRL and Catena-X prefixes make no difference. The offer may have further rules
 /// of an expected kind, and further values in a right operand that is a list.
-pub fn matches(offer: &Value, expected: &Value) -> bool {
+pub fn matches_in(release: Release, offer: &Value, expected: &Value) -> bool {
     match (offer, expected) {
-        (Value::Object(offer), Value::Object(expected)) => nodes_agree(&normal_node(offer), &normal_node(expected)),
+        (Value::Object(offer), Value::Object(expected)) => {
+            nodes_agree(&normal_node(offer, release), &normal_node(expected, release))
+        }
         _ => false,
     }
 }
 
-pub(super) fn normal(value: &Value) -> Value {
+pub(super) fn normal(value: &Value, release: Release) -> Value {
     match value {
-        Value::String(text) => shortest(text).into(),
-        Value::Array(items) => normal_list(items),
-        Value::Object(node) => wrapped_value(node).map_or_else(|| normal_node(node).into(), normal),
+        Value::String(text) => shortest(text, release).into(),
+        Value::Array(items) => normal_list(items, release),
+        Value::Object(node) => match wrapped_value(node) {
+            Some(inner) => normal(inner, release),
+            None => normal_node(node, release).into(),
+        },
         other => other.clone(),
     }
 }
@@ -35,26 +46,26 @@ fn wrapped_value(node: &Node) -> Option<&Value> {
     }
 }
 
-fn normal_list(items: &[Value]) -> Value {
+fn normal_list(items: &[Value], release: Release) -> Value {
     if let [only] = items {
-        return normal(only);
+        return normal(only, release);
     }
-    let mut items: Vec<Value> = items.iter().map(normal).collect();
+    let mut items: Vec<Value> = items.iter().map(|item| normal(item, release)).collect();
     items.sort_by_cached_key(Value::to_string);
     Value::Array(items)
 }
 
-fn normal_node(node: &Node) -> Node {
+fn normal_node(node: &Node, release: Release) -> Node {
     let mut normalised: Node = node
         .iter()
         .filter(|(key, _)| !matches!(key.as_str(), "@id" | "@type" | "@context"))
         .filter(|(_, value)| !value.as_array().is_some_and(Vec::is_empty))
-        .map(|(key, value)| (shortest(key), normal(value)))
+        .map(|(key, value)| (shortest(key, release), normal(value, release)))
         .collect();
     if let Some(operand) = normalised.get_mut("rightOperand")
         && let Some(items) = operand.as_str().and_then(list_in_text)
     {
-        *operand = normal_list(&items);
+        *operand = normal_list(&items, release);
     }
     normalised.sort_keys();
     normalised
@@ -158,6 +169,18 @@ mod tests {
         assert!(matches(&prefixed, &written));
         assert!(matches(&serde_json::from_str(&expanded).unwrap(), &written));
         assert!(matches(&json!({"@id": "offer-2", "@type": "Offer"}), &json!({})));
+    }
+
+    #[test]
+    fn a_bare_term_is_that_of_the_release_and_a_full_iri_is_itself() {
+        let with = |namespace: &str| using(atom(&format!("{namespace}Membership"), json!("active")));
+        let (bare, old, new) = (with(""), with(crate::jsonld::JUPITER_POLICY), with(crate::jsonld::SATURN_POLICY));
+        for (release, own, other) in [(Release::Saturn, &new, &old), (Release::Jupiter, &old, &new)] {
+            assert!(matches_in(release, own, &bare) && matches_in(release, &bare, own));
+            assert!(!matches_in(release, other, &bare) && !matches_in(release, other, own));
+            assert!(matches_in(release, other, other) && !matches_in(release, &bare, other));
+        }
+        assert!(!matches(&old, &bare));
     }
 
     #[test]

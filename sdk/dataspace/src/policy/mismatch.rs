@@ -1,7 +1,9 @@
 use testlab_sdk::prelude::*;
 
 use super::matching::normal;
+use super::terms::release_of;
 use super::{ACCEPTS_NOTHING, RULE_KINDS};
+use crate::Release;
 use crate::catalog::Offer;
 use crate::jsonld::{self, Vocabulary};
 
@@ -17,7 +19,8 @@ struct Condition {
 
 /// The `POLICY_MISMATCH` failure, whose context sets each offer beside the closest expected policy.
 pub fn mismatch(counter_party_address: &str, offers: &[Offer<'_>], expected: &[Value]) -> Failure {
-    let expected: Vec<Vec<Condition>> = expected.iter().map(conditions).collect();
+    let release = offers.first().map(|offer| release_of(offer.policy)).unwrap_or_default();
+    let expected: Vec<Vec<Condition>> = expected.iter().map(|policy| conditions(policy, release)).collect();
     let (offers, message) = if expected.is_empty() {
         (&[][..], ACCEPTS_NOTHING.to_owned())
     } else {
@@ -28,13 +31,13 @@ pub fn mismatch(counter_party_address: &str, offers: &[Offer<'_>], expected: &[V
         "counter_party_address": counter_party_address,
         "offers_compared": offers.len(),
         "expected_policies": expected.iter().map(|policy| missing_from(&[], policy)).collect::<Vec<_>>(),
-        "offers": offers.iter().take(OFFERS_LISTED).map(|offer| comparison(offer, &expected)).collect::<Vec<_>>(),
+        "offers": offers.iter().take(OFFERS_LISTED).map(|offer| comparison(offer, &expected, release)).collect::<Vec<_>>(),
     });
     Failure::sut(message).with_code(code::POLICY_MISMATCH).with_context(context)
 }
 
-fn comparison(offer: &Offer<'_>, expected: &[Vec<Condition>]) -> Value {
-    let offered = conditions(offer.policy);
+fn comparison(offer: &Offer<'_>, expected: &[Vec<Condition>], release: Release) -> Value {
+    let offered = conditions(offer.policy, release);
     let (closest, (surplus, lacking)) = expected
         .iter()
         .map(|wanted| (missing_from(wanted, &offered), missing_from(&offered, wanted)))
@@ -57,27 +60,27 @@ fn missing_from<'a>(others: &[Condition], conditions: &'a [Condition]) -> Vec<&'
     missing.map(|condition| condition.shown.as_str()).collect()
 }
 
-fn conditions(policy: &Value) -> Vec<Condition> {
+fn conditions(policy: &Value, release: Release) -> Vec<Condition> {
     let mut found = Vec::new();
     for kind in RULE_KINDS {
         for rule in Vocabulary::ODRL.list(policy, kind) {
-            flatten(kind, Vocabulary::ODRL.list(rule, "constraint"), &mut found);
+            flatten(kind, Vocabulary::ODRL.list(rule, "constraint"), release, &mut found);
         }
     }
     found
 }
 
-fn flatten(kind: &'static str, constraints: &[Value], found: &mut Vec<Condition>) {
+fn flatten(kind: &'static str, constraints: &[Value], release: Release, found: &mut Vec<Condition>) {
     for constraint in constraints {
         for group in ["and", "or", "xone", "andSequence"] {
-            flatten(kind, Vocabulary::ODRL.list(constraint, group), found);
+            flatten(kind, Vocabulary::ODRL.list(constraint, group), release, found);
         }
         if Vocabulary::ODRL.member(constraint, "leftOperand").is_some() {
             let parts = ["leftOperand", "operator", "rightOperand"]
                 .map(|part| Vocabulary::ODRL.member(constraint, part).map(spelled).unwrap_or_default())
                 .join(" ");
             let shown = if kind == "permission" { parts } else { format!("{kind}: {parts}") };
-            found.push(Condition { shown, meaning: (kind, normal(constraint)) });
+            found.push(Condition { shown, meaning: (kind, normal(constraint, release)) });
         }
     }
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use testlab_sdk::Failure;
 
 pub use definition::PolicyConfig;
-pub use matching::matches;
+pub use matching::{matches, matches_in};
 pub use mismatch::mismatch;
 
 pub(crate) const ACCEPTS_NOTHING: &str =

@@ -2,28 +2,34 @@
 
 use serde_json::Value;
 
-use crate::jsonld::{EDC, JUPITER_POLICY, ODRL, SATURN_POLICY, TRACTUS_X};
+use crate::Release;
+use crate::jsonld::{EDC, ODRL, TRACTUS_X};
 
-/// Prefixes and namespaces, each with its short form. The EDC and Tractus-X namespaces keep a prefix, because a
-/// Catena-X term that ends up in one of them is a different term.
-const RESPELLINGS: [(&str, &str); 7] = [
-    ("odrl:", ""),
-    (ODRL, ""),
-    ("cx-policy:", ""),
-    (JUPITER_POLICY, ""),
-    (SATURN_POLICY, ""),
-    (EDC, "edc:"),
-    (TRACTUS_X, "tx:"),
-];
-
-/// `term` in its shortest spelling.
-pub(super) fn shortest(term: &str) -> String {
-    let respelled = RESPELLINGS.iter().find_map(|(long, short)| Some(format!("{short}{}", term.strip_prefix(long)?)));
+/// `term` in its shortest spelling. Only the Catena-X terms of `release` become bare: a provider publishes a policy in
+/// each release's namespace, and they are different policies. The EDC and Tractus-X namespaces keep a prefix, because
+/// a Catena-X term that ends up in one of them is a different term too.
+pub(super) fn shortest(term: &str, release: Release) -> String {
+    let respellings = [
+        ("odrl:", ""),
+        (ODRL, ""),
+        ("cx-policy:", ""),
+        (release.policy_namespace(), ""),
+        (EDC, "edc:"),
+        (TRACTUS_X, "tx:"),
+    ];
+    let respelled = respellings.iter().find_map(|(long, short)| Some(format!("{short}{}", term.strip_prefix(long)?)));
     match respelled.as_deref().unwrap_or(term) {
         // The only operand in the EDC namespace that a catalog of protocol 2025-1 writes without a prefix.
         "edc:inForceDate" => "inForceDate".to_owned(),
         other => other.to_owned(),
     }
+}
+
+/// The release whose protocol writes an offer so: only DSP 0.8 qualifies the keys of ODRL.
+pub(super) fn release_of(offer: &Value) -> Release {
+    let is_qualified = |key: &String| key.starts_with("odrl:") || key.starts_with(ODRL);
+    let is_jupiters = offer.as_object().is_some_and(|members| members.keys().any(is_qualified));
+    if is_jupiters { Release::Jupiter } else { Release::Saturn }
 }
 
 /// The list that a connector turned into text, as JSON or the way Java prints it.

@@ -2,6 +2,8 @@ use testlab_dataspace::catalog::{Catalog, Dataset, Offer};
 use testlab_dataspace::{Connector, ConnectorChoice, Counterparty, CounterpartyChoice, Criterion, management_contract};
 use testlab_sdk::prelude::*;
 
+use super::ProtocolChoice;
+
 #[derive(Serialize, JsonSchema)]
 pub struct Listing {
     /// The catalog as it was received.
@@ -28,9 +30,8 @@ fn read_catalog(consumer: &Connector, provider: &Counterparty, filters: &[Criter
 
 #[derive(Deserialize, JsonSchema)]
 struct CatalogSource {
-    /// The protocol to speak, such as `dataspace-protocol-http`. By default, and always on jupiter, the release's.
-    #[serde(default)]
-    protocol: String,
+    #[serde(flatten)]
+    protocol: ProtocolChoice,
     #[serde(flatten)]
     provider: CounterpartyChoice,
     #[serde(flatten)]
@@ -40,8 +41,7 @@ struct CatalogSource {
 impl CatalogSource {
     fn read(self, filters: &[Criterion]) -> Result<Catalog> {
         let consumer = self.connector.or(Connector::engine)?;
-        let protocol = Some(self.protocol).filter(|protocol| !protocol.is_empty());
-        read_catalog(&consumer, &Counterparty { protocol, ..self.provider.resolve()? }, filters)
+        read_catalog(&consumer, &self.protocol.towards(self.provider.resolve()?), filters)
     }
 }
 

@@ -8,7 +8,7 @@ pub mod negotiate;
 pub mod pull;
 pub mod transfer;
 
-use testlab_dataspace::{Answer, Progress, Wait, management_contract};
+use testlab_dataspace::{Answer, Counterparty, Progress, Wait, management_contract};
 use testlab_sdk::prelude::*;
 
 /// The contract of a step that hands out a token.
@@ -19,6 +19,19 @@ fn sealing_contract(contract: Contract) -> Contract {
 /// Reports status 200, because a step of several calls succeeds as a whole, whatever the status of its last call.
 fn succeeded<T>(output: T) -> Result<Outcome<T>> {
     Ok(Outcome::new(output).status(200))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ProtocolChoice {
+    /// The protocol to speak, such as `dataspace-protocol-http`. By default, and always on jupiter, the release's.
+    #[serde(default)]
+    protocol: String,
+}
+
+impl ProtocolChoice {
+    fn towards(&self, provider: Counterparty) -> Counterparty {
+        Counterparty { protocol: Some(self.protocol.clone()).filter(|protocol| !protocol.is_empty()), ..provider }
+    }
 }
 
 /// The parameters of a step that waits for the connector.

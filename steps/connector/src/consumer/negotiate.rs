@@ -3,13 +3,15 @@ use testlab_dataspace::{
 };
 use testlab_sdk::prelude::*;
 
-use super::{Patience, succeeded};
+use super::{Patience, ProtocolChoice, succeeded};
 
 /// Negotiates one offer and waits for the outcome. A terminated negotiation passes too, so check `state`.
 #[derive(Deserialize, JsonSchema)]
 pub struct Negotiate {
     #[serde(flatten)]
     provider: CounterpartyChoice,
+    #[serde(flatten)]
+    protocol: ProtocolChoice,
     /// The asset to negotiate for. By default, the last `catalog_asset_id` that a step output.
     #[schemars(transform = mark::fallback("catalog_asset_id"))]
     asset_id: Option<Value>,
@@ -30,6 +32,9 @@ pub struct Negotiated {
     agreement_id: Option<String>,
     /// `FINALIZED` or `TERMINATED`.
     state: String,
+    /// Why it was terminated, if the connector says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error_detail: Option<String>,
 }
 
 impl Step for Negotiate {
@@ -49,7 +54,7 @@ impl Step for Negotiate {
             return Err(Failure::authoring("`policy` has no `@id`, so it is no offer; take it from a catalog step"));
         }
         let id = consumer
-            .request_contract(&self.provider.resolve()?, &asset_id, &offer)?
+            .request_contract(&self.protocol.towards(self.provider.resolve()?), &asset_id, &offer)?
             .map_err(|refusal| refusal.blame(Origin::Sut, &format!("start a negotiation for {asset_id}")))?;
         succeeded(self.patience.follow(&format!("negotiation {id}"), || {
             Ok(consumer.negotiation(&id)?.map(|negotiation| match negotiation.state() {
@@ -57,6 +62,7 @@ impl Step for Negotiate {
                     negotiation_id: id.clone(),
                     agreement_id: negotiation.agreement_id().map(str::to_owned),
                     state: state.to_owned(),
+                    error_detail: negotiation.reason().map(str::to_owned),
                 }),
                 other => Progress::in_state(other),
             }))

@@ -50,8 +50,10 @@ impl Pull {
             expected_policies,
             wait: self.patience.wait(),
         };
-        // A remembered transfer needs no catalog, and a flow that does need it reports the failure itself.
-        let catalog = flow.catalog().ok();
+        let catalog = match flow.catalog() {
+            Err(failure) if !flow.is_remembered()? => return Err(failure),
+            catalog => catalog.ok(),
+        };
         let transfer = match catalog.as_ref().and_then(Catalog::participant_id) {
             // A binding may hold the BPN of a provider that signs with its DID.
             Some(id) if id != flow.provider.id => {

@@ -1,8 +1,8 @@
-use testlab_dataspace::{Connector, ConnectorChoice, Counterparty, EdrEntry, Progress, binding};
+use testlab_dataspace::{Connector, ConnectorChoice, Counterparty, EdrEntry, Progress, TransferProcess, binding};
 use testlab_sdk::prelude::*;
 
 use super::edr::{Edr, Verify};
-use super::{Patience, sealing_contract, succeeded};
+use super::{Patience, ProtocolChoice, sealing_contract, succeeded};
 
 /// Waits for the pull transfer that a negotiation started and reads its data address, or starts a push transfer and
 /// waits until it settles. A push passes in any settled state, so check `state`.
@@ -22,6 +22,8 @@ pub struct InitiateTransfer {
     /// For a push, the provider's DSP endpoint. By default, the `dsp_url` of the system under test.
     #[serde(default)]
     counter_party_address: String,
+    #[serde(flatten)]
+    protocol: ProtocolChoice,
     #[serde(flatten)]
     patience: Patience,
     #[serde(flatten)]
@@ -64,7 +66,7 @@ impl InitiateTransfer {
             Failure::authoring(format!("a transfer of type {} needs a `data_destination`", self.transfer_type))
         })?;
         let agreement_id = binding::id_or_variable(self.agreement_id, "agreement_id")?;
-        let provider = Counterparty::or_sut(&self.counter_party_address, "")?;
+        let provider = self.protocol.towards(Counterparty::or_sut(&self.counter_party_address, "")?);
         let transfer_id = consumer
             .request_push(&provider, &agreement_id, &self.transfer_type, &destination.into())?
             .map_err(|refusal| refusal.blame(Origin::Sut, &format!("start a transfer under {agreement_id}")))?;
@@ -81,12 +83,12 @@ impl InitiateTransfer {
 
     fn pull(self, consumer: &Connector) -> Result<Transferred> {
         let negotiation_id = binding::id_or_variable(self.negotiation_id, "negotiation_id")?;
-        let mut agreement_id = None;
+        let mut seen = Seen::default();
         let EdrEntry { row, transfer_id } =
             self.patience.follow(&format!("the EDR of negotiation {negotiation_id}"), || {
                 Ok(match consumer.edr_entry("contractNegotiationId", &negotiation_id)? {
                     Ok(Some(entry)) => Ok(Progress::Done(entry)),
-                    Ok(None) => Ok(Progress::Pending(why_no_edr(consumer, &negotiation_id, &mut agreement_id)?)),
+                    Ok(None) => Ok(by_transfer(consumer, &negotiation_id, &mut seen)?),
                     Err(refusal) => Err(refusal),
                 })
             })?;
@@ -96,16 +98,28 @@ impl InitiateTransfer {
     }
 }
 
-/// Says why there is no EDR yet. Fails if the transfer was terminated, since it will then never get one.
-fn why_no_edr(consumer: &Connector, negotiation_id: &str, agreement_id: &mut Option<String>) -> Result<String> {
-    if agreement_id.is_none() {
-        let negotiation = consumer.negotiation(negotiation_id)?.ok();
-        *agreement_id = negotiation.and_then(|negotiation| negotiation.agreement_id().map(str::to_owned));
+/// What earlier reads of one wait found.
+#[derive(Default)]
+struct Seen {
+    agreement_id: Option<String>,
+    transfer: Option<TransferProcess>,
+}
+
+/// Looks for the EDR by way of the transfer. Fails if that was terminated, since it will then never get one.
+fn by_transfer(consumer: &Connector, negotiation_id: &str, seen: &mut Seen) -> Result<Progress<EdrEntry>> {
+    let pending = |standing: &str| Ok(Progress::Pending(standing.to_owned()));
+    if let Some(transfer) = &seen.transfer
+        && let Ok(Some(entry)) = consumer.edr_entry_of(transfer)?
+    {
+        return Ok(Progress::Done(entry));
     }
-    let Some(agreement_id) = agreement_id else { return Ok("the negotiation has no agreement".to_owned()) };
-    let Ok(Some(transfer)) = consumer.transfer_under(agreement_id)? else {
-        return Ok("no transfer was found".to_owned());
-    };
+    if seen.agreement_id.is_none() {
+        let negotiation = consumer.negotiation(negotiation_id)?.ok();
+        seen.agreement_id = negotiation.and_then(|negotiation| negotiation.agreement_id().map(str::to_owned));
+    }
+    let Some(agreement_id) = &seen.agreement_id else { return pending("the negotiation has no agreement") };
+    let Ok(Some(transfer)) = consumer.transfer_under(agreement_id)? else { return pending("no transfer was found") };
+    let transfer = seen.transfer.insert(transfer);
     transfer.require_alive(Origin::Sut)?;
-    Ok(format!("the transfer is {}", transfer.state().unwrap_or("in no state")))
+    pending(&format!("the transfer is {}", transfer.state().unwrap_or("in no state")))
 }

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use testlab_dataspace::jsonld::{self, EDC, TRACTUS_X, Vocabulary};
+use testlab_dataspace::jsonld::{self, Vocabulary};
 use testlab_dataspace::{Collection, Connector, ConnectorChoice, Criterion, Order, json_or_text, management_contract};
 use testlab_sdk::prelude::*;
 
@@ -32,13 +32,7 @@ impl Retiring {
     }
 
     fn retire(&self, connector: &Connector, agreement_id: String) -> Result<Retirement> {
-        let request = json!({
-            "@context": {"tx": TRACTUS_X, "edc": EDC},
-            "edc:agreementId": agreement_id,
-            "tx:reason": self.reason,
-        });
-        let path = format!("{}/retirements", Collection::Agreements.path());
-        let (status_code, response_body) = match connector.send("POST", &path, Some(&request))? {
+        let (status_code, response_body) = match connector.retire(&agreement_id, &self.reason)? {
             Ok(reply) => (reply.status, (!reply.body.is_empty()).then(|| json_or_text(&reply))),
             Err(refusal) => (refusal.status, Some(refusal.message.into())),
         };
@@ -50,7 +44,7 @@ impl Retiring {
 /// `status_code`. Saturn only.
 #[derive(Deserialize, JsonSchema)]
 pub struct RetireContractAgreement {
-    /// The agreement, by the id that the provider has for it.
+    /// The agreement, by the id that the provider has for it or that a step of this run output.
     #[schemars(length(min = 1))]
     agreement_id: String,
     #[serde(flatten)]
@@ -66,7 +60,18 @@ impl Step for RetireContractAgreement {
     }
 
     fn run(self) -> Result<Retirement> {
-        self.retiring.retire(&self.retiring.connector()?, self.agreement_id)
+        let connector = self.retiring.connector()?;
+        let retirement = self.retiring.retire(&connector, self.agreement_id)?;
+        if retirement.status_code == 404
+            && let Some(own_id) = connector.own_agreement_id(&retirement.agreement_id)?
+        {
+            // Later steps of the consumer take the last `agreement_id` that a step output.
+            return Ok(Retirement {
+                agreement_id: retirement.agreement_id,
+                ..self.retiring.retire(&connector, own_id)?
+            });
+        }
+        Ok(retirement)
     }
 }
 

@@ -60,8 +60,9 @@ fn a_catalog_may_spell_its_keys_as_full_iris() {
 #[test]
 fn each_bad_reply_has_its_origin() {
     for (reply, origin) in [
-        (Reply::new(401), Origin::Engine),
-        (Reply::new(502), Origin::Connector),
+        (Reply::new(401), Origin::Infrastructure),
+        (Reply::new(403), Origin::Engine),
+        (Reply::new(500), Origin::Connector),
         (Reply::new(302), Origin::Connector),
         (Reply::with_text(200, "<html>"), Origin::Connector),
         (ok(json!([1, 2])), Origin::Connector),
@@ -75,6 +76,7 @@ fn each_bad_reply_has_its_origin() {
 #[test]
 fn a_refusal_quotes_the_connector() {
     let host = host().reply(Reply::with_json(502, &json!([{"message": "no route to the provider"}])));
+    let host = host.reply(Reply::new(404));
     assert!(host.run::<QueryCatalog>(json!({})).unwrap_err().message.contains("no route to the provider"));
 }
 

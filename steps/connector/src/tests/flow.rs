@@ -162,3 +162,58 @@ fn an_empty_list_of_policies_accepts_nothing() {
     let failure = connector(jupiter(), parts(), &[]).run::<DoDsp>(params).unwrap_err();
     assert_eq!(failure.context.unwrap()["offers_compared"], 0);
 }
+
+#[test]
+fn a_terminated_flow_gives_the_connectors_reason() {
+    let ended = ok(json!({"state": "TERMINATED", "errorDetail": "Membership is not met"}));
+    let host = connector(host(), parts(), &[("/n1/state", ended.clone()), ("/n1", ended)]);
+    let failure = host.run::<DoDsp>(json!({})).unwrap_err();
+    assert_eq!(failure.message, "negotiation n1 was terminated: Membership is not met");
+}
+
+#[test]
+fn a_provider_bound_by_its_bpn_signs_with_the_did_in_its_catalog() {
+    let host = host().variable("infrastructure.sut.connector.participant_id", "BPNL1");
+    let host = connector(host, json!({"dataset": dataset("parts", "use"), "participantId": "did:web:real"}), &[]);
+    host.run::<DoDsp>(json!({})).unwrap();
+    assert_eq!(body(&host, 1)["policy"]["assigner"], json!({"@id": "did:web:real"}));
+}
+
+#[test]
+fn a_pull_asks_for_a_refused_catalog_once() {
+    let host = connector(host(), parts(), &[("/catalog/request", Reply::new(500))]);
+    assert_eq!(host.run::<PullDataFiltered>(json!({})).unwrap_err().code, code::CONNECTOR_ERROR);
+    assert_eq!(calls(&host), ["POST /v3/catalog/request"]);
+}
+
+#[test]
+fn a_connector_that_negotiates_with_itself_finds_the_edr_by_its_own_transfer() {
+    let both = json!([{"@id": "t1", "type": "CONSUMER", "state": "STARTED"}, {"@id": "t0", "type": "PROVIDER"}]);
+    let replies = [parts(), json!({"@id": "n1"}), json!({"state": "FINALIZED"}), json!({"contractAgreementId": "a1"})];
+    let host = replies.into_iter().chain([both, json!([])]).fold(host(), |host, body| host.reply(ok(body)));
+    let host = connector(host, json!({}), &[]);
+    host.run::<DoDsp>(json!({})).unwrap();
+    let criterion = &body(&host, 6)["filterExpression"][0];
+    assert_eq!([&criterion["operandLeft"], &criterion["operandRight"]], ["transferProcessId", "t1"]);
+}
+
+#[test]
+fn a_closed_dsp_port_is_the_bindings_fault_and_is_not_waited_for_twice() {
+    let host = host().reply(Reply::new(502)).fail(hung_up()).fail(hung_up());
+    for _ in ["found out", "known"] {
+        let failure = host.run::<DoDsp>(json!({})).unwrap_err();
+        assert_eq!(failure.origin, Origin::Infrastructure);
+        assert!(failure.message.contains("infrastructure.sut.connector.dsp_url"), "{failure}");
+    }
+    let probe = "GET http://sut.test/dsp/.well-known/dspace-version";
+    assert_eq!(calls(&host), ["POST /v3/catalog/request", probe, probe]);
+}
+
+#[test]
+fn a_provider_that_has_given_a_catalog_answers_for_its_later_failures() {
+    let host = host().reply(ok(json!({"dataset": []}))).reply(Reply::new(502));
+    for _ in ["empty", "refused"] {
+        assert_eq!(host.run::<DoDsp>(json!({})).unwrap_err().origin, Origin::Connector);
+    }
+    assert_eq!(host.requests().len(), 2);
+}

@@ -1,8 +1,10 @@
 use super::*;
 use crate::consumer::catalog::QueryCatalog;
+use crate::consumer::discovery::DiscoverConnector;
 use crate::consumer::edr::GetEdr;
 use crate::consumer::negotiate::Negotiate;
 use crate::consumer::transfer::InitiateTransfer;
+use crate::provider::retire::RetireContractAgreement;
 
 fn offer() -> Value {
     json!({"asset_id": "parts", "policy": {"@id": "offer-1"}})
@@ -154,4 +156,49 @@ fn a_refused_data_address_fails_the_step() {
     assert_eq!(failure.code, code::CONNECTOR_ERROR);
     let host = host().reply(ok(json!([{"@id": "t1"}]))).reply(Reply::new(500));
     assert_eq!(host.run::<InitiateTransfer>(json!({"negotiation_id": "n1"})).unwrap_err().code, code::CONNECTOR_ERROR);
+}
+
+#[test]
+fn negotiate_speaks_the_protocol_that_it_is_given_and_outputs_why_it_was_terminated() {
+    let host = host().reply(ok(json!({"@id": "n1"}))).reply(ok(json!({"state": "TERMINATED", "errorDetail": "no"})));
+    let mut params = offer();
+    params["protocol"] = json!("dataspace-protocol-http");
+    assert_eq!(host.run::<Negotiate>(params).unwrap()["error_detail"], "no");
+    assert_eq!(body(&host, 0)["protocol"], "dataspace-protocol-http");
+}
+
+#[test]
+fn one_providers_prefixes_are_not_anothers() {
+    let catalog = |namespace: &str| ok(json!({"@context": {"ex": namespace}}));
+    let host = jupiter().reply(catalog("https://own.test/")).reply(catalog("https://other.test/"));
+    host.run::<QueryCatalog>(json!({})).unwrap();
+    host.run::<QueryCatalog>(json!({"counter_party_address": "http://other.test/dsp"})).unwrap();
+    assert_eq!(repeated(host, offer_on("ex:Site")), offer_on("https://own.test/Site"));
+}
+
+#[test]
+fn a_catalog_of_fifty_is_asked_for_again_without_that_limit() {
+    let catalog = |count| ok(json!({"dataset": vec![dataset("parts", "use"); count]}));
+    let host = host().reply(catalog(50)).reply(catalog(51));
+    assert_eq!(host.run::<QueryCatalog>(json!({})).unwrap()["datasets"].as_array().unwrap().len(), 51);
+    assert_eq!(body(&host, 1)["querySpec"]["limit"], i32::MAX);
+}
+
+#[test]
+fn an_agreement_is_retired_by_the_providers_id_if_the_consumers_is_unknown_there() {
+    let rows = json!([{"@id": "own", "agreementId": "shared"}, {"@id": "other", "agreementId": "else"}]);
+    let host = host().reply(ok(json!({"@id": "n1"}))).reply(state("FINALIZED")).reply(Reply::new(404));
+    let host = host.reply(ok(json!({"agreementId": "shared"}))).reply(ok(rows)).reply(Reply::new(204));
+    host.run::<Negotiate>(offer()).unwrap();
+    let output = host.run::<RetireContractAgreement>(json!({"agreement_id": "a1"})).unwrap();
+    assert_eq!([&output["status_code"], &output["agreement_id"]], [&json!(204), &json!("a1")]);
+    assert_eq!(body(&host, 5)["edc:agreementId"], "own");
+}
+
+#[test]
+fn discovery_falls_back_to_the_path_of_newer_connectors() {
+    let found = json!({"counterPartyId": "did:web:sut.test", "counterPartyAddress": SUT_DSP, "protocol": "p"});
+    let host = host().reply(Reply::new(404)).reply(ok(found));
+    host.run::<DiscoverConnector>(json!({"bpnl": "BPNL1"})).unwrap();
+    assert_eq!(calls(&host)[1], "POST /v3/connectordiscovery/dspversionparams");
 }
