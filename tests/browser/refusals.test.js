@@ -82,3 +82,13 @@ test("older jobs are on further pages", async () => {
     await jobIs(page, "PASSED WITH CAVEATS");
   });
 });
+
+test("the server's bindings can be tried, and a fault shows its setting and remedy", async () => {
+  const server = await startServer({ TESTLAB_SUT_DTR_BASE_URL: "registry.test" });
+  await inBrowser(server.url, async (page) => {
+    await button(page, "Try the bindings").click();
+    await sees(page, "infrastructure.sut.dtr.base_url");
+    await sees(page, "Remedy: write the whole URL");
+    await checkLayout(page, "doctor");
+  });
+});

@@ -18,7 +18,7 @@ use testlab_sdk::contract::Extension;
 /// A TCK has these only if it lists them under `extensions`.
 const GATED: [&str; 2] = ["cac", "labs"];
 
-fn extensions() -> [Extension; 10] {
+fn extensions() -> [Extension; 11] {
     [
         testlab_steps_connector::Component::describe(),
         testlab_steps_registry::Component::describe(),
@@ -30,6 +30,7 @@ fn extensions() -> [Extension; 10] {
         testlab_steps_util::Component::describe(),
         testlab_steps_cac::Component::describe(),
         testlab_steps_labs::Component::describe(),
+        testlab_steps_upkeep::Component::describe(),
     ]
 }
 

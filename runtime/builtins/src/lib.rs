@@ -42,10 +42,13 @@ macro_rules! built_in {
     };
 }
 
-static TABLE: [BuiltIn; 10] = include!(concat!(env!("OUT_DIR"), "/table.rs"));
+static TABLE: [BuiltIn; 11] = include!(concat!(env!("OUT_DIR"), "/table.rs"));
 
-/// Every built-in component, the gated ones last.
-pub static ALL: &[BuiltIn] = &TABLE;
+/// Every built-in component that a TCK can use, the gated ones last.
+pub static ALL: &[BuiltIn] = TABLE.split_last().unwrap().1;
+
+/// The component behind `doctor` and `clean`. It removes other runs' resources, so no TCK has it.
+pub static UPKEEP: &BuiltIn = TABLE.last().unwrap();
 
 pub fn find(name: &str) -> Option<&'static BuiltIn> {
     ALL.iter().find(|built_in| built_in.name == name)

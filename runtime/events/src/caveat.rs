@@ -1,4 +1,4 @@
-//! What keeps a pass from being a clean one.
+//! What keeps a verdict from being a clean one.
 
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,8 @@ pub enum CaveatKind {
     NoChecks,
     Doubtful,
     Replay,
+    /// The run failed, but none of its failures is the system's.
+    CouldNotTest,
     /// From a later release.
     #[serde(other)]
     Other,
@@ -37,7 +39,7 @@ impl Caveat {
 }
 
 impl CaveatKind {
-    /// Those that a run of a real system can have.
+    /// Those that a pass of a real system can have.
     pub const OF_A_RUN: [Self; 8] = [
         Self::Skipped,
         Self::Partial,
@@ -71,6 +73,10 @@ impl CaveatKind {
             }
             Self::NoChecks => ("no_checks", "The run evaluated no check."),
             Self::Doubtful => ("doubtful", "Checks or steps passed in a way that may be an accident."),
+            Self::CouldNotTest => (
+                "could_not_test",
+                "No failure is one of the system under test: each comes from the set-up, the TCK or the player.",
+            ),
             Self::Replay => ("replay", "This is a replay of recorded replies. No system was tested."),
             Self::Other => ("other", ""),
         }

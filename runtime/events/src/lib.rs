@@ -29,7 +29,9 @@ pub use event::{Changes, Control, Event, RunEnd, StepOutcome, TestEnd};
 pub use record::{Entry, Listener, Record, StepContext};
 pub use recorder::{BODY_CHARS, Recorder, cut};
 pub use remark::{Doubt, Remark};
-pub use result::{KEPT_EXCHANGES, RunResult, Span, StepResult, TEST_CANCELLED, TestResult, Verdict};
+pub use result::{
+    KEPT_EXCHANGES, RunResult, Span, StepResult, TEST_CANCELLED, TestResult, Verdict, WRONG_SETTING, clears_the_system,
+};
 pub use subject::{Component, ComponentSource, Identity, RunInfo};
 pub use testlab_outline::{
     CheckpointEntry, Keys, Location, Provenance, Signer, StepRef, TestInfo, inherited_keys, requirements,

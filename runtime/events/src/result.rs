@@ -5,15 +5,19 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use testlab_contract::Failure;
+use testlab_contract::{Failure, Origin, Phase};
 use testlab_language::Shared;
 
 use crate::{
-    AssertionSummary, Caveat, Check, Criterion, Doubt, Exchange, Identity, Location, RunInfo, StepRef, TestInfo,
+    AssertionSummary, Caveat, CaveatKind, Check, Criterion, Doubt, Exchange, Identity, Location, RunInfo, StepRef,
+    TestInfo,
 };
 
 /// The code of a test, or of its open step, that was stopped before its end.
 pub const TEST_CANCELLED: &str = "TEST_CANCELLED";
+
+/// The member of an error's context that names the setting which caused it.
+pub const WRONG_SETTING: &str = "wrong_setting";
 
 /// A step is never `Cancelled`, and a run never `Skipped`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -127,6 +131,32 @@ pub struct TestResult {
     pub not_run: Vec<Arc<StepRef>>,
 }
 
+impl TestResult {
+    /// It failed, and for nothing that the system under test did.
+    pub fn could_not_test(&self) -> bool {
+        let decides = |step: &&Arc<StepResult>| step.verdict == Verdict::Failed && step.step.phase != Phase::Teardown;
+        let mut deciding = self.steps.iter().filter(decides).peekable();
+        self.verdict == Verdict::Failed
+            && deciding.peek().is_some()
+            && deciding.all(|step| {
+                step.failure.as_ref().is_some_and(|it| {
+                    clears_the_system(it.origin, it.context.as_deref(), step.assertions.failed_hard > 0)
+                })
+            })
+    }
+}
+
+/// Whether a step with an error of `origin` says nothing against the system under test.
+pub fn clears_the_system(origin: Origin, context: Option<&Value>, has_failed_a_check: bool) -> bool {
+    match origin {
+        _ if context.is_some_and(|context| context.get(WRONG_SETTING).is_some()) => true,
+        Origin::Infrastructure => true,
+        Origin::Authoring | Origin::Engine => !has_failed_a_check,
+        // What a connector reports may well be the system's doing.
+        Origin::Sut | Origin::Connector => false,
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct RunResult {
     pub run: Arc<RunInfo>,
@@ -143,4 +173,11 @@ pub struct RunResult {
     pub caveats: Vec<Caveat>,
     /// Every criterion that the TCK names.
     pub criteria: Vec<Criterion>,
+}
+
+impl RunResult {
+    /// It failed, and for nothing that the system under test did.
+    pub fn could_not_test(&self) -> bool {
+        self.caveats.iter().any(|caveat| caveat.kind == CaveatKind::CouldNotTest)
+    }
 }

@@ -17,7 +17,7 @@ pub use message::{Exchange, Headers, Recorder, Reply, Request, decode_body, deco
 pub use network::Network;
 pub use origin::OriginPattern;
 pub use policy::{Access, Approval, Caller, Consent, Grant, Source, Target};
-pub use send::{Cookies, Sender};
+pub use send::{Cookies, Misbinding, Sender};
 pub use testlab_settings::NetworkMode as Mode;
 pub use transport::{Script, Transport};
 pub use vault::{Credential, Vault};

@@ -1,12 +1,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use testlab_contract::Failure;
+use testlab_contract::{Failure, Origin as Blame, code};
 
 use crate::origin::Origin;
 use crate::policy::Policy;
-use crate::send::Services;
-use crate::{Caller, Config, Grant, Mode, Source, Transport, Vault};
+use crate::send::{Bound, Services};
+use crate::{Caller, Config, Grant, Misbinding, Mode, Reply, Request, Source, Transport, Vault};
 
 /// All that one run may reach, and the credentials that it does so with.
 pub struct Network {
@@ -14,6 +14,7 @@ pub struct Network {
     pub(crate) policy: Policy,
     pub(crate) vault: Vault,
     pub(crate) services: Services,
+    pub(crate) bound: Bound,
     pub(crate) resource_prefix: String,
     pub(crate) default_timeout: Duration,
     pub(crate) reply_limit: u64,
@@ -24,14 +25,16 @@ impl Network {
     pub fn new(config: Config<'_>) -> Result<Self, Failure> {
         let policy = Policy::new(&config)?;
         let vault = Vault::new(config.bindings, &config.settings.credential_release, config.masker);
+        let default_timeout = Duration::try_from_secs_f64(config.settings.default_timeout_s)
+            .map_err(|_| Failure::infrastructure("the setting `default_timeout_s` must be a positive number"))?;
         Ok(Self {
+            bound: Bound::new(config.bindings, default_timeout),
             transport: config.transport,
             policy,
             services: Services::new(config.services, &vault),
             vault,
             resource_prefix: config.resource_prefix,
-            default_timeout: Duration::try_from_secs_f64(config.settings.default_timeout_s)
-                .map_err(|_| Failure::infrastructure("the setting `default_timeout_s` must be a positive number"))?,
+            default_timeout,
             reply_limit: config.settings.limits.reply_bytes,
         })
     }
@@ -48,6 +51,23 @@ impl Network {
     /// in the management API of the engine's connector.
     pub fn declare_dataplane(&self, url: &str, answered_by: &str) {
         self.policy.declare_dataplane(url, answered_by);
+    }
+
+    /// What the outcome of `request` shows to be wrong with a binding.
+    pub fn misbinding(
+        &self,
+        caller: Caller<'_>,
+        request: &Request,
+        outcome: Result<&Reply, &Failure>,
+    ) -> Option<Misbinding> {
+        match outcome {
+            Err(failure) => {
+                let is_unreachable = failure.code == code::TRANSPORT_FAILED && failure.origin == Blame::Infrastructure;
+                is_unreachable.then(|| Misbinding { message: failure.message.clone(), refused_key: None })
+            }
+            Ok(reply) if caller.manages() && request.service.is_none() => self.bound.misbinding(reply),
+            Ok(_) => None,
+        }
     }
 
     /// Resolves a component's `allow.http`.

@@ -1,10 +1,13 @@
-//! Tracks how a test's steps ended, in order to say whose fault a missing return is.
+//! Says whose fault a failure is, where the step cannot know: a missing return, or a wrong binding.
 
 use std::collections::HashMap;
 
+use serde_json::json;
 use testlab_compiler::plan::{Step, Test};
-use testlab_contract::{Failure, Origin, Phase};
+use testlab_contract::{Failure, Origin, Phase, code};
+use testlab_events::{StepOutcome, Verdict, WRONG_SETTING};
 use testlab_language::{Outcome, ResolveError, Store, step_of};
+use testlab_network::Misbinding;
 
 #[derive(Clone, Default)]
 pub(crate) struct History {
@@ -48,6 +51,29 @@ impl History {
             _ => return error.into(),
         };
         Failure::new(origin, format!("`{written}` has no value, because the step `{id}` {cause}"))
+    }
+}
+
+/// Puts a failed step down to the binding that its last call showed to be wrong.
+pub(crate) fn blame_binding(outcome: &mut StepOutcome, Misbinding { message, refused_key, .. }: Misbinding) {
+    if outcome.verdict() != Verdict::Failed {
+        return;
+    }
+    let failure = outcome.failure.get_or_insert_with(|| Failure::infrastructure(&message));
+    match failure.code.as_str() {
+        // TCKs written for Tractus-X TestLab expect these two origins of a refused key.
+        code::STEP_FAILED | code::ENGINE_FAULT if refused_key.is_some() => {}
+        code::STEP_FAILED | code::CONNECTOR_ERROR => {
+            (failure.origin, failure.code) = (Origin::Infrastructure, code::INFRASTRUCTURE_ERROR.to_owned());
+        }
+        code::TRANSPORT_FAILED | code::INFRASTRUCTURE_ERROR => {}
+        _ => return,
+    }
+    if let Some(setting) = refused_key {
+        failure.context = Some(Box::new(json!({WRONG_SETTING: setting})));
+    }
+    if !failure.message.contains("`testlab doctor`") {
+        failure.message = format!("{}; {message}", failure.message);
     }
 }
 

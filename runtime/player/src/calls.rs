@@ -8,7 +8,7 @@ use serde_json::Value;
 use testlab_contract::{CheckMode, Failure, code};
 use testlab_events::{self as events, Activity, fields};
 use testlab_language as language;
-use testlab_network::{Caller, Exchange, Headers, Reply, Request, Sender, decode_sent_body};
+use testlab_network::{Caller, Exchange, Headers, Misbinding, Reply, Request, Sender, decode_sent_body};
 use testlab_recording::Strand;
 
 use crate::frame::Frame;
@@ -22,6 +22,8 @@ pub(crate) struct Calls {
     /// The latest calls that got a reply.
     kept: VecDeque<Arc<Call>>,
     kept_bytes: u64,
+    /// What the latest call showed to be wrong with a binding.
+    pub misbinding: Option<Misbinding>,
 }
 
 pub(crate) struct Call {
@@ -116,8 +118,9 @@ impl Frame {
         let sender = Sender { cookies: &self.cookies, record: &record, count, strand };
         let reply = self.context().network.send_for(caller, request.clone(), sender).await;
         strand.step_on().await;
-        let reply = reply?;
         let mut calls = self.calls.lock();
+        calls.misbinding = self.context().network.misbinding(caller, &request, reply.as_ref());
+        let reply = reply?;
         if let Some(last) = calls.kept.back_mut().and_then(Arc::get_mut) {
             last.written = Some(request);
         }

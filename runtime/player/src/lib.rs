@@ -25,6 +25,7 @@ mod parameters;
 mod phases;
 mod places;
 mod prepare;
+mod presence;
 mod remote;
 mod reporting;
 mod run;
@@ -38,6 +39,7 @@ pub use extensions::{Extension, Program};
 pub use operator::{Answer, NoOperator, Operator};
 #[doc(hidden)]
 pub use places::ExecutionSteps;
+pub use presence::Presence;
 pub use reporting::render_report;
 pub use run::{Approval, Platform, Run, RunOptions, SharedMocks};
 

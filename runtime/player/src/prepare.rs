@@ -109,6 +109,7 @@ impl Preparation<'_> {
     fn bind(&self, store: &mut Store) -> Result<Bindings, Refusal> {
         let bindings =
             Bindings::resolve(&self.platform.settings, &self.options.inputs, &self.program.plan.requirements)?;
+        bindings.check_form()?;
         if self.options.inputs_are_remote && self.is_confined() {
             remote::check_binding_addresses(&self.platform.settings, &self.options.inputs)?;
         }

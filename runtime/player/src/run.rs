@@ -25,7 +25,7 @@ use crate::lane::Lane;
 use crate::prepare::{Preparation, Prepared, network_mode};
 use crate::selection::{Selected, select};
 use crate::services::Services;
-use crate::{Controller, NoOperator, Operator, Program, Refusal, identity, inputs, overrides, phases};
+use crate::{Controller, NoOperator, Operator, Presence, Program, Refusal, identity, inputs, overrides, phases};
 
 /// Past this, tests whose records are held back wait for the test whose turn it is.
 const HELD_RECORD_BYTES: u64 = 64 << 20;
@@ -232,8 +232,11 @@ impl Run {
     }
 
     async fn play_tests(self, recorder: Recorder, tally: Arc<Tally>, strand: &Strand) -> Result<RunEnd, Refusal> {
-        let Prepared { store, services, network, participants, mocks, ungranted, .. } = self.prepared?;
+        let Prepared { store, bindings, services, network, participants, mocks, ungranted, .. } = self.prepared?;
         ungranted.map_or(Ok(()), Err)?;
+        let has_connectors = bindings.iter().next().is_some() || !self.program.plan.services.is_empty();
+        let is_live = self.options.world.replay().is_none();
+        let _presence = (has_connectors && is_live).then(|| Presence::announce(&self.options.run_id));
         let (mocks, server) = mocks.map_or((None, None), |mocks| (Some(mocks.run), mocks.server));
         let context = Arc::new(Context {
             expansions: Expansions::new(&self.platform.settings.limits),

@@ -6,7 +6,7 @@ use futures::future::{self, BoxFuture};
 use testlab_contract::{Failure, Nesting, Origin, code};
 use testlab_events::{CaveatKind, Check, Doubt, Event, Location, Remark, StepOutcome, Verdict};
 
-use crate::blame::End;
+use crate::blame::{End, blame_binding};
 use crate::control::Stop;
 use crate::coverage::{Gap, Naming};
 use crate::frame::Frame;
@@ -73,7 +73,10 @@ pub(crate) fn run<'a>(
         strand.step_on().await;
 
         let has_masked_all = frame.context().masker.turned_away() == turned_away;
-        let ended = conclude(frame, if has_masked_all { result } else { Err(too_many_secrets()) });
+        let mut ended = conclude(frame, if has_masked_all { result } else { Err(too_many_secrets()) });
+        if let Some(misbinding) = frame.calls.lock().misbinding.take() {
+            blame_binding(&mut ended.outcome, misbinding);
+        }
         let Ended { outcome, doubts, gaps, failed_at } = &ended;
         frame.note_end(if outcome.verdict() == Verdict::Failed { End::Failed(origin(outcome)) } else { End::Passed });
         if frame.about.parent.is_none() && (failed_at.is_some() || !doubts.is_empty()) {

@@ -56,5 +56,11 @@ export function size(bytes) {
 /** A job's or a test's status, in the report's words. @param {string} status */
 export const verdict = (status) => (status === "COMPLETED" ? "PASSED" : status);
 
-/** A pass with caveats must not look like a clean one. @param {string} status @param {unknown[] | null} caveats */
-export const withCaveats = (status, caveats) => (status === "PASSED" && caveats?.length ? "PASSED_WITH_CAVEATS" : status);
+/**
+ * A pass with caveats must not look like a clean one, nor a wrong set-up like a failed system.
+ * @param {string} status @param {{kind: string}[] | null} caveats
+ */
+export function withCaveats(status, caveats) {
+  if (status === "FAILED" && caveats?.some(({ kind }) => kind === "could_not_test")) return "COULD_NOT_TEST";
+  return status === "PASSED" && caveats?.length ? "PASSED_WITH_CAVEATS" : status;
+}

@@ -1,6 +1,7 @@
 // The first page: the packages and the recent jobs.
 
 import { JOBS, PACKAGES, request, requestJson, sleep } from "./api.js";
+import { doctorSection } from "./doctor.js";
 import { el, fill, setText } from "./dom.js";
 import { dotted, duration, moment, size, verdict, withCaveats } from "./format.js";
 import { pagedList } from "./paged-list.js";
@@ -41,7 +42,8 @@ export async function showHome(view, signal) {
     el("h1", "unseen", "Packages and jobs"),
     el("div", "columns even",
       section("Packages", el("div", "card", uploadArea(errors.attempt, signal), errors.element, packages.element)),
-      section("Recent jobs", el("div", "card", jobs.element))));
+      section("Recent jobs", el("div", "card", jobs.element))),
+    doctorSection());
   for (;;) {
     await sleep(REFRESH_MS, signal);
     if (!document.hidden) await refresh();

@@ -12,7 +12,7 @@ mod settings;
 mod show;
 
 pub use bindings::{
-    Binding, BindingId, Bindings, Capability, Infrastructure, Requirement, Requirements, Side, Standard,
+    Binding, BindingFault, BindingId, Bindings, Capability, Infrastructure, Requirement, Requirements, Side, Standard,
     binding_variable_names,
 };
 pub use environment::Environment;

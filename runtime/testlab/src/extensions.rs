@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use testlab_builtins::BuiltIn;
 use testlab_compiler::plan::Allow;
 use testlab_compiler::{Catalog, Source};
 use testlab_contract as contract;
@@ -20,18 +21,19 @@ impl Extensions {
     pub fn built_in(sandbox: &Sandbox) -> Self {
         let mut extensions = Self::default();
         extensions.catalog.reserve_report_formats(Format::ALL.map(Format::name));
-        for built_in in testlab_builtins::ALL {
-            let catalog = &mut extensions.catalog;
-            let index = catalog.add_built_in(built_in.name, built_in.gated, built_in.step_ids, || built_in.contract());
-            let component = sandbox.component(sandbox::Source {
-                file: format!("{} (built in)", built_in.name),
-                bytes: built_in.component.into(),
-                trust: Trust::BuiltIn { digest: built_in.digest },
-                cacheable: true,
-            });
-            extensions.attach(index, component, Allow::default());
-        }
+        testlab_builtins::ALL.iter().for_each(|built_in| extensions.add_built_in(sandbox, built_in));
         extensions
+    }
+
+    pub fn add_built_in(&mut self, sandbox: &Sandbox, built_in: &'static BuiltIn) {
+        let index = self.catalog.add_built_in(built_in.name, built_in.gated, built_in.step_ids, || built_in.contract());
+        let component = sandbox.component(sandbox::Source {
+            file: format!("{} (built in)", built_in.name),
+            bytes: built_in.component.into(),
+            trust: Trust::BuiltIn { digest: built_in.digest },
+            cacheable: true,
+        });
+        self.attach(index, component, Allow::default());
     }
 
     /// Fails, with the reason, on a contract that breaks the rules.

@@ -40,6 +40,7 @@ mod plugins;
 mod reports;
 mod stream;
 mod tck;
+pub mod upkeep;
 
 pub use batched::batched;
 pub use error::Error;

@@ -217,7 +217,7 @@ impl Lab {
         Ok(self.sandbox.component(sandbox::Source { file, bytes, trust, cacheable: true }))
     }
 
-    fn tck(&self, plan: Plan, extensions: Extensions, warnings: Vec<Diagnostic>) -> Tck {
+    pub(crate) fn tck(&self, plan: Plan, extensions: Extensions, warnings: Vec<Diagnostic>) -> Tck {
         let program = Arc::new(Program { plan, extensions: extensions.list });
         let source = KitSource::None("it was not loaded from files".to_owned());
         Tck { lab: self.clone(), program, warnings, package: None, source }

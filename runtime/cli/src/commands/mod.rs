@@ -1,9 +1,11 @@
 //! One module for each command, with its `Args` and its `run`.
 
+mod clean;
 mod compile;
 mod completions;
 mod config;
 mod docs;
+mod doctor;
 mod inspect;
 mod keygen;
 mod mutate;
@@ -28,6 +30,10 @@ use crate::session::COMPILE_HELPER;
 pub enum Command {
     /// Run a package or a manifest
     Run(Box<run::Args>),
+    /// Try the bindings, and name the setting behind each fault
+    Doctor(doctor::Args),
+    /// Remove what killed runs have left on the bound connectors
+    Clean(clean::Args),
     /// Check a run's evidence, and compute its verdict again
     Verify(verify::Args),
     /// Play a kit on the replies in a run's evidence, with no system
@@ -70,6 +76,8 @@ impl Command {
     pub fn run(self) -> Result<ExitCode> {
         match self {
             Self::Run(args) => run::run(*args),
+            Self::Doctor(args) => doctor::run(args),
+            Self::Clean(args) => clean::run(args),
             Self::Verify(args) => verify::run(args),
             Self::Replay(args) => replay::run(args),
             Self::Mutate(args) => mutate::run(args),

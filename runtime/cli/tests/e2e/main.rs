@@ -1,5 +1,6 @@
 //! End to end, through the binary.
 
+mod bindings;
 mod checking;
 mod commands;
 mod containment;

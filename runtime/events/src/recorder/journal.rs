@@ -283,7 +283,13 @@ impl Journal {
 
         let tests: Vec<_> = std::mem::take(&mut self.finished_tests).into_values().collect();
         let refused = matches!(end, RunEnd::Refused(_));
+        let has_run = matches!(end, RunEnd::Ran);
         let (verdict, mut error) = end.judge(&self.run, &tests);
+        let failed = || tests.iter().filter(|test| matches!(test.verdict, Verdict::Failed | Verdict::Cancelled));
+        if has_run && failed().next().is_some() && failed().all(|test| test.could_not_test()) {
+            failed().for_each(|test| self.caveats.add(CaveatKind::CouldNotTest, Some(test.test.id.clone())));
+            error.iter_mut().for_each(|error| *error += "; could not test the system");
+        }
         error.iter_mut().for_each(|error| self.masking.text(error));
         let (run, span) = (Arc::clone(&self.run), self.since(self.started_at));
         let (identity, mut criteria) = (self.outlet.identity.clone(), std::mem::take(&mut self.criteria));

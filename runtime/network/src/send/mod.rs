@@ -1,5 +1,6 @@
 //! Takes a request through every check, one hop at a time.
 
+mod bound;
 mod cookies;
 mod headers;
 mod hop;
@@ -12,11 +13,13 @@ use http::Method;
 use testlab_contract::Failure;
 use testlab_recording::Strand;
 
+pub(crate) use self::bound::Bound;
+pub use self::bound::Misbinding;
 pub use self::cookies::Cookies;
 pub(crate) use self::services::Services;
 
 use self::hop::Hop;
-use crate::transport::{Bounds, Outgoing, transport_failure};
+use crate::transport::{Bounds, Outgoing, receive, transport_failure};
 use crate::{Caller, Exchange, Mode, Network, Recorder, Reply, Request};
 
 const MAX_REDIRECTS: usize = 20;
@@ -97,7 +100,8 @@ impl Network {
 
         let (body, trusted) = (request.body.clone(), self.policy.is_trusted(&hop.origin));
         let outgoing = Outgoing { method: &hop.method, url: &hop.url, origin: &hop.origin, headers, body, trusted };
-        let reply = self.transport.receive(outgoing, bounds, strand, &hop).await?;
+        let live = self.bound.exchange(&self.transport, &outgoing, bounds, &hop);
+        let reply = receive(&outgoing, live, bounds, strand, &hop).await?;
         // Cookies and the next hop come from the scrubbed reply, so that neither carries a credential elsewhere.
         let reply = if caller.is_component() { self.vault.scrub_reply(reply) } else { reply };
         secrets::learn_reply(self.vault.masker(), &reply).await;

@@ -23,6 +23,11 @@ pub(super) enum Fault {
 }
 
 impl Fault {
+    /// Whether no connection came about, though none was denied.
+    pub fn is_absence(&self) -> bool {
+        matches!(self, Self::Client(error) if (error.is_connect() || error.is_dns()) && cause::<Failure>(error).is_none())
+    }
+
     /// `call` names the request.
     pub fn explain(self, bounds: Bounds, call: impl Display) -> Failure {
         let reason = match self {

@@ -22,7 +22,7 @@ use testlab_settings::Settings;
 use tower::util::MapResultLayer;
 
 pub(crate) use self::fault::transport_failure;
-pub(crate) use self::receive::{Bounds, Outgoing};
+pub(crate) use self::receive::{Bounds, NoReply, Outgoing, receive};
 pub use self::script::Script;
 
 use self::deny::DenyList;

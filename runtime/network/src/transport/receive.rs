@@ -1,5 +1,6 @@
 //! Sends a request that has passed every check, and reads its reply within bounds.
 
+use std::fmt::Display;
 use std::io::ErrorKind;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -56,33 +57,55 @@ impl Outgoing<'_> {
     }
 }
 
+/// Why a request got no reply.
+pub(crate) enum NoReply {
+    /// No connection came about.
+    Absent(Failure),
+    /// Not a byte came back.
+    Silent(Failure),
+    Other(Failure),
+}
+
+/// The reply that `live` gets, or the recorded one: a replay ends here, below every check and above every socket.
+/// `call` names the request in messages.
+pub(crate) async fn receive(
+    request: &Outgoing<'_>,
+    live: impl Future<Output = Result<recording::Reply, Failure>>,
+    bounds: Bounds,
+    strand: &Strand,
+    call: impl Display + Sync,
+) -> Result<Reply, Failure> {
+    let recording::Reply { status, headers, body: Body(body), duration, .. } =
+        strand.exchange(|| request.as_recorded(), live).await?;
+    let reply = Reply::new(status, headers, body, request.url.to_string(), duration);
+    if reply.body.len() as u64 > bounds.body_bytes {
+        return Err(Fault::TooLarge.explain(bounds, call));
+    }
+    if MediaType::of(reply.header("content-type")).is_json() && json_size::exceeds(&reply.body, bounds.parsed_bytes()) {
+        return Err(Fault::TooLargeOnceParsed.explain(bounds, call));
+    }
+    Ok(reply)
+}
+
 impl Transport {
-    /// `call` names the request in messages. A replay ends here, below every check and above every socket.
-    pub(crate) async fn receive(
+    pub(crate) async fn exchange(
         &self,
-        request: Outgoing<'_>,
+        request: &Outgoing<'_>,
         bounds: Bounds,
-        strand: &Strand,
-        call: impl std::fmt::Display + Sync,
-    ) -> Result<Reply, Failure> {
-        let live = async { self.exchange(&request, bounds).await.map_err(|fault| fault.explain(bounds, &call)) };
-        let recording::Reply { status, headers, body: Body(body), duration, .. } =
-            strand.exchange(|| request.as_recorded(), live).await?;
-        let reply = Reply::new(status, headers, body, request.url.to_string(), duration);
-        if reply.body.len() as u64 > bounds.body_bytes {
-            return Err(Fault::TooLarge.explain(bounds, call));
-        }
-        if MediaType::of(reply.header("content-type")).is_json()
-            && json_size::exceeds(&reply.body, bounds.parsed_bytes())
-        {
-            return Err(Fault::TooLargeOnceParsed.explain(bounds, call));
-        }
-        Ok(reply)
+        call: &(impl Display + Sync),
+    ) -> Result<recording::Reply, NoReply> {
+        let started = Instant::now();
+        let explain = |fault: Fault| fault.explain(bounds, call);
+        let response = match timeout(bounds.silence, self.head(request)).await {
+            Ok(Ok(response)) => response,
+            Ok(Err(fault)) if fault.is_absence() => return Err(NoReply::Absent(explain(fault))),
+            Ok(Err(fault)) => return Err(NoReply::Other(explain(fault))),
+            Err(_) => return Err(NoReply::Silent(explain(Fault::Silent))),
+        };
+        Self::rest(response, bounds, started).await.map_err(|fault| NoReply::Other(explain(fault)))
     }
 
-    async fn exchange(&self, request: &Outgoing<'_>, bounds: Bounds) -> Result<recording::Reply, Fault> {
-        let started = Instant::now();
-        let mut response = timeout(bounds.silence, self.head(request)).await.map_err(|_| Fault::Silent)??;
+    async fn rest(mut response: Response, bounds: Bounds, started: Instant) -> Result<recording::Reply, Fault> {
         let body = timeout(bounds.body_time, read_body(&mut response, bounds)).await.map_err(|_| Fault::Endless)??;
         let headers = header_pairs(response.headers());
         let body = decompress(Codings::of(&headers), body, bounds.body_bytes).await?;

@@ -117,7 +117,11 @@ fn seconds(span: Span) -> String {
 }
 
 fn write_caveats(run: &RunResult, text: &mut String) {
-    let title = if run.verdict == Verdict::Passed { "PASSED WITH CAVEATS" } else { "Caveats:" };
+    let title = match run.verdict {
+        Verdict::Passed => "PASSED WITH CAVEATS",
+        _ if run.could_not_test() => "COULD NOT TEST",
+        _ => "Caveats:",
+    };
     put!(text, "\n  {YELLOW}{title}{YELLOW:#}");
     run.caveats.iter().for_each(|caveat| put!(text, "  - {}", escape(&caveat_line(caveat))));
 }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Property, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
-use serde_json::Value;
-use testlab_events::Severity;
+use serde_json::{Value, json};
+use testlab_events::{Severity, clears_the_system};
 
 use super::{CheckReport, Payload, Place, RunReport, Status, StepReport, TestReport};
 use crate::text::{caveat_line, escape, items, plain, signer_line};
@@ -36,8 +36,10 @@ pub fn render(run: &RunReport) -> Result<String, SerializeError> {
             run.caveats.iter().map(|it| format!("Caveat {}\n", escape(&caveat_line(it)))).collect::<String>(),
         );
     }
-    for mut case in run.tests.iter().map(test_case).chain(run_case(run)) {
-        case.set_classname(escape(&run.tck.id));
+    // Some viewers show only one of the cases that share a class and a name.
+    let tests = run.tests.iter().map(|test| (test_case(test), format!("{}.{}", run.tck.id, test.id)));
+    for (mut case, class) in tests.chain(run_case(run).map(|case| (case, run.tck.id.clone()))) {
+        case.set_classname(escape(&class));
         suite.add_test_case(case);
     }
     let mut report = Report::new(name);
@@ -73,15 +75,15 @@ fn status(test: &TestReport) -> TestCaseStatus {
     let mut status = match test.status {
         Status::Passed => return TestCaseStatus::success(),
         Status::Skipped => return TestCaseStatus::skipped(),
-        Status::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
-        Status::Cancelled | Status::Unfinished => TestCaseStatus::non_success(NonSuccessKind::Error),
+        Status::Failed if !could_not_test(test) => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Status::Failed | Status::Cancelled | Status::Unfinished => TestCaseStatus::non_success(NonSuccessKind::Error),
     };
     let failed = test.steps.iter().find(|step| step.status == Status::Failed).filter(|_| test.status == Status::Failed);
     let Some(step) = failed else {
         status.set_type(test.status.as_str()).set_message("the test did not reach its end");
         return status;
     };
-    let hard = step.checks.iter().find(|check| !check.passed && check.severity == Severity::Hard);
+    let hard = step.checks.iter().find(|check| fails_hard(check));
     let (code, message) = match step.errors.first() {
         Some(error) => (error.code.as_str(), error.message.clone()),
         None => ("ASSERTION_FAILED", hard.map(headline).unwrap_or_default()),
@@ -89,6 +91,19 @@ fn status(test: &TestReport) -> TestCaseStatus {
     status.set_type(escape(code)).set_message(escape(&format!("{}: {message}", step.label)));
     status.set_description(account(step));
     status
+}
+
+fn fails_hard(check: &CheckReport) -> bool {
+    !check.passed && check.severity == Severity::Hard
+}
+
+fn could_not_test(test: &TestReport) -> bool {
+    let clears = |step: &StepReport| {
+        let Some(error) = step.errors.first() else { return false };
+        let (origin, context) = (serde_json::from_value(json!(error.origin)), error.context.as_ref().map(|it| &it.0));
+        origin.is_ok_and(|origin| clears_the_system(origin, context, step.checks.iter().any(fails_hard)))
+    };
+    test.steps.iter().find(|step| step.status == Status::Failed).is_some_and(clears)
 }
 
 /// A step's verdict, and under it what went wrong.

@@ -45,7 +45,7 @@ impl Frame {
         let (event, data) = match job.status {
             Status::Completed => ("job.completed", object!["caveats": Json::of(&job.caveats)]),
             Status::Cancelled => ("job.cancelled", Object::default()),
-            _ => ("job.failed", object!["error": job.error.as_ref()]),
+            _ => ("job.failed", object!["error": job.error.as_ref(), "caveats": Json::of(&job.caveats)]),
         };
         Self::new(event, &job.job_id, time, data.followed_by(object!["status": Json::of(&job.status)]))
     }

@@ -51,7 +51,7 @@ pub(crate) struct Jobs {
     settings: Settings,
     store: Arc<Store>,
     loader: Arc<Loader>,
-    mocks: SharedMocks,
+    pub mocks: SharedMocks,
     live: Mutex<HashMap<String, Arc<LiveJob>>>,
     /// One for each job that may run. They are handed out in the order in which they were asked for.
     turns: Semaphore,

@@ -2,6 +2,7 @@
 
 mod body;
 mod control;
+mod doctor;
 mod jobs;
 mod packages;
 mod pages;
@@ -45,13 +46,15 @@ pub(crate) struct App {
     loader: Arc<Loader>,
     /// For posted YAML and reports.
     workers: Workers,
+    /// Keeps clients from having the bound services probed many times at once.
+    doctoring: tokio::sync::Mutex<()>,
 }
 
 type State = axum::extract::State<Arc<App>>;
 
 impl App {
     pub fn new(lab: Lab, store: Arc<Store>, packages: Packages, loader: Arc<Loader>, jobs: Arc<Jobs>) -> Self {
-        Self { lab, jobs, store, packages, loader, workers: Workers::new(WORKERS) }
+        Self { lab, jobs, store, packages, loader, workers: Workers::new(WORKERS), doctoring: Default::default() }
     }
 }
 
@@ -110,6 +113,7 @@ fn operations() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(control::resume))
         .routes(routes!(control::cancel))
         .routes(routes!(control::select))
+        .routes(routes!(doctor::doctor))
 }
 
 /// Gives the mocks all that `router` does not take, such as a POST to `/`.

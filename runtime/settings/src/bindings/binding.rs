@@ -49,7 +49,7 @@ impl Binding {
         self.set_fields().filter(|(field, _)| field.ends_with("_url"))
     }
 
-    pub(crate) fn is_bound(&self) -> bool {
+    pub fn is_bound(&self) -> bool {
         self.id.needed_fields().first().is_some_and(|field| self.fields.contains_key(field))
     }
 

@@ -5,6 +5,7 @@ use testlab_language::{kind, suggestion_or_list, text};
 use url::Url;
 
 use super::binding::{API_KEY, API_KEY_HEADER};
+use super::form::{BindingFault, malformed};
 use super::id::VARIABLE_PREFIX;
 use super::{Binding, BindingId, Infrastructure, binding_variable_names};
 use crate::{Error, Inputs, Secret, Settings};
@@ -53,19 +54,52 @@ struct Override<'i> {
 impl Bindings {
     /// Applies the run's inputs over the settings, and checks the result against the TCK's requirements.
     pub fn resolve(settings: &Settings, inputs: &Inputs, requirements: &Requirements) -> Result<Self, Error> {
-        let overrides = overrides(inputs)?;
-        check_sides(&overrides, settings)?;
-        let mut infrastructure = settings.infrastructure.clone();
-        apply(&overrides, &mut infrastructure);
-        check_required(&infrastructure, requirements)?;
+        let mut infrastructure = with_inputs(settings, inputs)?;
+        Error::unless_empty(
+            "this TCK needs infrastructure that is not bound; set each of these in the settings file, with --var, or \
+             with the environment variable beside it",
+            missing(&infrastructure, requirements)
+                .map(|it| format!("{} ({})", it.setting(), it.binding.environment_name(it.field))),
+        )?;
         let bound = infrastructure.0.iter_mut().filter(|binding| binding.is_bound());
-        let conflicts = bound.flat_map(|binding| agree(binding, requirements));
         Error::unless_empty(
             "the bindings are not what this TCK tests; bind others, or correct these fields",
-            conflicts,
+            bound.flat_map(|binding| agree(binding, requirements)).map(|it| format!("{} {}", it.setting(), it.problem)),
         )?;
         let configured_keys = settings.infrastructure.0.iter().filter_map(Binding::api_key).cloned().collect();
         Ok(Self { infrastructure, configured_keys })
+    }
+
+    /// Refuses a bound binding that no request could be made with.
+    pub fn check_form(&self) -> Result<(), Error> {
+        Error::unless_empty(
+            "a binding is malformed; correct it, and try it with `testlab doctor`",
+            self.iter().flat_map(malformed).map(|it| format!("{} {}; {}", it.setting(), it.problem, it.remedy)),
+        )
+    }
+
+    /// As [`resolve`](Self::resolve), but gives every fault instead of refusing, beside the bindings that have none and
+    /// are `wanted`.
+    pub fn examine(
+        settings: &Settings,
+        inputs: &Inputs,
+        requirements: &Requirements,
+        wanted: impl Fn(BindingId) -> bool,
+    ) -> Result<(Infrastructure, Vec<BindingFault>), Error> {
+        let mut given = with_inputs(settings, inputs)?;
+        let (mut sound, mut faults) = (Infrastructure::default(), missing(&given, requirements).collect::<Vec<_>>());
+        for binding in given.0.iter_mut() {
+            let (id, first) = (binding.id(), binding.id().needed_fields()[0]);
+            if binding.is_bound() {
+                faults.extend(malformed(binding).into_iter().chain(agree(binding, requirements)));
+            } else if wanted(id) && binding.urls().next().is_some() && !faults.iter().any(|it| it.binding == id) {
+                faults.push(unset(id, first, "is not set, so the other fields of this binding are ignored"));
+            }
+            if wanted(id) && !faults.iter().any(|fault| fault.binding == id) {
+                *sound.binding_mut(id) = binding.clone();
+            }
+        }
+        Ok((sound, faults))
     }
 
     /// `None` unless it is bound.
@@ -87,6 +121,14 @@ impl Bindings {
     pub fn key_headers(&self) -> impl Iterator<Item = &str> {
         self.infrastructure.0.iter().filter_map(|binding| binding.field(API_KEY_HEADER))
     }
+}
+
+fn with_inputs(settings: &Settings, inputs: &Inputs) -> Result<Infrastructure, Error> {
+    let overrides = overrides(inputs)?;
+    check_sides(&overrides, settings)?;
+    let mut infrastructure = settings.infrastructure.clone();
+    apply(&overrides, &mut infrastructure);
+    Ok(infrastructure)
 }
 
 fn overrides(inputs: &Inputs) -> Result<Vec<Override<'_>>, Error> {
@@ -135,20 +177,20 @@ fn same_origin(a: &str, b: &str) -> bool {
     a == b || matches!((Url::parse(a), Url::parse(b)), (Ok(a), Ok(b)) if a.origin() == b.origin())
 }
 
-fn check_required(infrastructure: &Infrastructure, requirements: &Requirements) -> Result<(), Error> {
-    let required =
-        infrastructure.0.iter().filter(|binding| requirements.of(binding.id()).any(|stated| stated.required));
-    let missing = required.flat_map(|binding| {
-        let unset = binding.id().needed_fields().iter().filter(|field| binding.field(field).is_none());
-        unset.map(|field| format!("{} ({})", binding.id().variable(field), binding.id().environment_name(field)))
-    });
-    let heading = "this TCK needs infrastructure that is not bound; set each of these in the settings file, with --var, \
-                   or with the environment variable beside it";
-    Error::unless_empty(heading, missing)
+fn missing(infrastructure: &Infrastructure, requirements: &Requirements) -> impl Iterator<Item = BindingFault> {
+    let required = infrastructure.iter().filter(|binding| requirements.requires(binding.id()));
+    required.flat_map(|binding| {
+        let fields = binding.id().needed_fields().iter().filter(|field| binding.field(field).is_none());
+        fields.map(|field| unset(binding.id(), field, "is not set, and the TCK needs it"))
+    })
 }
 
-/// Fills in the unset release and standard fields, and returns a message for each that conflicts with the TCK.
-fn agree(binding: &mut Binding, requirements: &Requirements) -> Vec<String> {
+fn unset(id: BindingId, field: &'static str, problem: &str) -> BindingFault {
+    BindingFault::new(id, field, problem, &format!("set it in the settings file, or as {}", id.environment_name(field)))
+}
+
+/// Fills in the unset release and standard fields, and returns those that conflict with the TCK.
+fn agree(binding: &mut Binding, requirements: &Requirements) -> Vec<BindingFault> {
     let id = binding.id();
     let standard = requirements.of(id).find_map(|stated| stated.standard.as_ref());
     let release = requirements.release.as_deref().or(binding.field("version")).unwrap_or(USUAL_RELEASE).to_owned();
@@ -166,7 +208,8 @@ fn agree(binding: &mut Binding, requirements: &Requirements) -> Vec<String> {
         match (binding.field(field), stated) {
             (None, _) => binding.set(field, stated.unwrap_or(fallback)),
             (Some(bound), Some(stated)) if bound != stated.trim() => {
-                conflicts.push(format!("{} is `{bound}`, but the TCK states `{stated}`", id.variable(field)));
+                let problem = format!("is `{bound}`, but the TCK states `{stated}`");
+                conflicts.push(BindingFault::new(id, field, &problem, "bind another service, or correct the field"));
             }
             _ => {}
         }
@@ -175,6 +218,10 @@ fn agree(binding: &mut Binding, requirements: &Requirements) -> Vec<String> {
 }
 
 impl Requirements {
+    pub fn requires(&self, id: BindingId) -> bool {
+        self.of(id).any(|stated| stated.required)
+    }
+
     fn of(&self, id: BindingId) -> impl Iterator<Item = &Requirement> {
         self.bindings.iter().filter(move |stated| stated.binding == id)
     }

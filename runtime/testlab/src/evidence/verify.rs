@@ -187,7 +187,9 @@ impl Verification {
                 "no kit was asked for, so it may be the operator's own; name one with --kit or --kit-digest",
             ),
         ];
-        (failed.map(|status| format!("the run did not pass: it is {}", status.as_str())).into_iter())
+        let is_untested = self.caveats.iter().flatten().any(|caveat| caveat.kind == CaveatKind::CouldNotTest);
+        let untested = if is_untested { ", and could not test the system" } else { "" };
+        (failed.map(|status| format!("the run did not pass: it is {}{untested}", status.as_str())).into_iter())
             .chain(caveats.filter(|_| failed.is_none()))
             .chain(unasked.into_iter().filter(|(is_trusted, _)| !is_trusted).map(|(_, text)| text.to_owned()))
             .collect()

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
 use testlab::LoadOptions;
-use testlab::settings::{NetworkMode, Settings};
+use testlab::settings::{self, Inputs, NetworkMode, Settings, run_inputs};
 
 use super::RecordArgs;
 
@@ -11,12 +11,8 @@ use super::RecordArgs;
 pub struct Args {
     /// A .tck package, a manifest, or the folder of an index.yaml
     pub target: PathBuf,
-    /// A YAML file whose `variables` are the run's; it is not the settings file
-    #[arg(short, long, value_name = "FILE")]
-    pub config: Option<PathBuf>,
-    /// A run variable, which beats the file and the manifest (repeatable)
-    #[arg(long = "var", value_name = "NAME=VALUE")]
-    pub variables: Vec<String>,
+    #[command(flatten)]
+    pub inputs: InputArgs,
     #[command(flatten)]
     pub keys: KeyArgs,
     #[command(flatten)]
@@ -47,6 +43,22 @@ pub struct Args {
     /// Fail every check that does not also pass by exact rules
     #[arg(long)]
     pub exact: bool,
+}
+
+#[derive(clap::Args)]
+pub struct InputArgs {
+    /// A YAML file whose `variables` are the run's; it is not the settings file
+    #[arg(short, long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// A run variable, which beats the file and the manifest (repeatable)
+    #[arg(long = "var", value_name = "NAME=VALUE")]
+    variables: Vec<String>,
+}
+
+impl InputArgs {
+    pub fn read(&self, settings: &Settings) -> Result<Inputs, settings::Error> {
+        run_inputs(self.config.as_deref(), &self.variables, &settings.limits)
+    }
 }
 
 #[derive(clap::Args)]

@@ -15,7 +15,7 @@ pub fn options(args: &Args) -> Result<Option<EvidenceOptions>> {
     let Some(file) = &args.evidence else { return Ok(None) };
     let is_the_file =
         |other: &Path| other.canonicalize().is_ok_and(|other| file.canonicalize().is_ok_and(|it| it == other));
-    let mut read = [&args.target].into_iter().chain(&args.config).chain(&args.evidence_for);
+    let mut read = [&args.target].into_iter().chain(&args.inputs.config).chain(&args.evidence_for);
     ensure!(
         !read.any(|it| is_the_file(it)),
         "--evidence would replace {}, which the run reads; name a new file",

@@ -53,15 +53,22 @@ impl Interaction {
         if yes || approval.needs_allow || (approval.checkpoints.is_empty() && approval.consent.is_empty()) {
             return Ok(());
         }
+        self.confirm("this run", "Start the run?", "The run was not approved, and nothing has run.").await
+    }
+
+    /// Asks `question` about `subject`. Fails with the exit code.
+    pub async fn confirm(&self, subject: &str, question: &str, if_declined: &str) -> Result<(), ExitCode> {
         let Some(keyboard) = &self.keyboard else {
-            self.terminal.err("error: this run needs your approval, and stdin is no terminal; approve it with --yes\n");
+            let message =
+                format!("error: {subject} needs your approval, and stdin is no terminal; approve it with --yes\n");
+            self.terminal.err(&message);
             return Err(UNANSWERABLE.into());
         };
-        let answer = keyboard.ask("Start the run? [y/N] ").await.unwrap_or_default().to_lowercase();
+        let answer = keyboard.ask(&format!("{question} [y/N] ")).await.unwrap_or_default().to_lowercase();
         if answer == "y" || answer == "yes" {
             return Ok(());
         }
-        self.terminal.err("The run was not approved, and nothing has run.\n");
+        self.terminal.err(&format!("{if_declined}\n"));
         Err(DECLINED.into())
     }
 

@@ -9,10 +9,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use testlab::report::Terminal;
-use testlab::settings::{ServerMode, run_inputs};
+use testlab::settings::ServerMode;
 use testlab::{Lab, RunOptions, Tck};
 
-pub use args::{Args, KeyArgs, NetworkArgs};
+pub use args::{Args, InputArgs, KeyArgs, NetworkArgs};
 pub use interaction::Interaction;
 pub use records::{RecordArgs, open_transcript};
 
@@ -31,7 +31,7 @@ fn load_and_play(args: &Args, terminal: &Terminal) -> Result<ExitCode> {
     args.network.apply(&mut settings);
     args.records.apply(&mut settings);
     let mut options = RunOptions::default();
-    options.inputs = run_inputs(args.config.as_deref(), &args.variables, &settings.limits)?;
+    options.inputs = args.inputs.read(&settings)?;
     (options.only, options.jobs) = (args.only.clone(), args.jobs);
     open_transcript(terminal, &settings, &options.run_id)?;
 

@@ -14,7 +14,7 @@ fn with_a_token_every_described_route_needs_it_but_mocks_and_pages_do_not() {
     let server = Server::start(&project, json!({"api_token": "open-sesame"}));
     let description = server.get("/openapi.json").json(200);
     let paths = description["paths"].as_object().unwrap();
-    assert_eq!(paths.len(), 16);
+    assert_eq!(paths.len(), 17);
     for (path, methods) in paths.iter().filter(|(path, _)| *path != "/testlab/health") {
         for method in methods.as_object().unwrap().keys() {
             let request = format!("{} {}", method.to_uppercase(), path.replace(['{', '}'], ""));

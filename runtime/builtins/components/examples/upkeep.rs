@@ -1,0 +1,2 @@
+extern crate testlab_components;
+extern crate testlab_steps_upkeep;

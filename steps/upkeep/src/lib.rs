@@ -1,0 +1,23 @@
+//! The built-in component behind `testlab doctor` and `testlab clean`. No TCK can use its steps.
+
+mod connector;
+mod finding;
+mod leftovers;
+mod mocks;
+mod registry;
+
+#[cfg(test)]
+mod tests;
+
+testlab_sdk::export! {
+    name: "upkeep",
+    summary: "Tries the bindings, and removes what runs have left behind.",
+    steps: [
+        connector::TryEngine,
+        connector::TrySut,
+        registry::TryRegistry,
+        mocks::TryMocks,
+        leftovers::ListLeftovers,
+        leftovers::RemoveLeftovers,
+    ],
+}
