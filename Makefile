@@ -3,7 +3,8 @@ TOOLCHAIN := scripts/with-toolchain
 CARGO := $(TOOLCHAIN) cargo
 # The binary that the targets below run. They build it if it is cargo's debug or release one.
 TESTLAB ?= target/debug/testlab
-GUESTS := --package 'testlab-steps-*' --package testlab-sdk --package testlab-dataspace --package testlab-probe
+GUESTS := --package 'testlab-steps-*' --package testlab-sdk --package testlab-dataspace --package testlab-probe \
+	--package testlab-surveyor
 
 .PHONY: build release demo test lint docs check-docs dist test-dist test-toolchains test-browser
 .PHONY: conformance test-reference bench test-bench test-reproducible tools dataspace dataspace-stop test-dataspace

@@ -35,6 +35,7 @@
 //! # }
 //! ```
 
+pub mod apis;
 pub mod assets;
 pub mod clock;
 pub mod context;
@@ -47,6 +48,7 @@ pub mod nested;
 pub mod operator;
 pub mod random;
 pub mod rules;
+pub mod schemas;
 pub mod signatures;
 pub mod state;
 pub mod store;

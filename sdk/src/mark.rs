@@ -6,7 +6,8 @@
 use indexmap::IndexMap;
 use schemars::Schema;
 use schemars::transform::Transform;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
+use testlab_contract::annotation::{API, ApiUse};
 use testlab_contract::{HandleUse, Parameter, VariableUse};
 
 /// Carries marks from a field's schema to the contract. No finished schema has it.
@@ -43,6 +44,12 @@ pub fn encoded_in_output() -> Mark {
 /// When the parameter is true, the step opens a mock that needs no key.
 pub fn makes_mock_public() -> Mark {
     Mark(Parameter { makes_mock_public: true, ..Parameter::default() })
+}
+
+/// The parameter names an operation of the step's [`Api`](crate::apis::Api), or a list of them, which the compiler
+/// checks.
+pub fn operation() -> impl Transform {
+    |schema: &mut Schema| _ = schema.insert(API.to_owned(), json!(ApiUse::Operation))
 }
 
 impl Mark {

@@ -1,5 +1,6 @@
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
+use testlab_contract::annotation::{CHECK, MAKES_CHECKS, OMISSIONS, Omission};
 use testlab_contract::{self as contract, Caution, Checkpoint, MockRole, Need, Phase, VariableUse};
 
 use crate::{Output, Result, schema};
@@ -79,6 +80,25 @@ impl Contract {
     /// A compile warning about a surprising use.
     pub fn caution(mut self, caution: Caution) -> Self {
         self.0.cautions.push(caution);
+        self
+    }
+
+    /// A compile warning about something that a test has left out.
+    pub fn omission(mut self, omission: Omission) -> Self {
+        self.0.params[OMISSIONS] = serde_json::json!([self.0.omissions(), vec![omission]].concat());
+        self
+    }
+
+    /// A test may also list the step under `validate`. It then gets what it is to judge as its parameter `input`, and
+    /// the check passes unless the step fails or records a hard [`Check`](crate::trace::Check) that fails.
+    pub fn usable_as_check(mut self) -> Self {
+        self.0.params[CHECK] = true.into();
+        self
+    }
+
+    /// The step records checks of its own, so a test that has no others still checks something.
+    pub fn makes_checks(mut self) -> Self {
+        self.0.params[MAKES_CHECKS] = true.into();
         self
     }
 

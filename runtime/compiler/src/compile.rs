@@ -187,7 +187,10 @@ fn test_path(name: &str) -> String {
 
 fn assemble(model: Model, tests: Vec<Test>, of_tests: Vec<Requirement>, files: &[File]) -> Plan {
     let bindings = if model.requirements.is_empty() { of_tests } else { model.requirements };
+    let api_paths: Vec<String> = model.apis.values().filter_map(|entry| Some(entry.file.clone()?.0)).collect();
     let mut plan = Plan {
+        apis: model.apis.into_values().filter_map(|entry| entry.loaded).collect(),
+        needs_discovery: model.needs_discovery,
         id: model.id.unwrap_or_default(),
         metadata: model.metadata,
         requirements: Requirements { release: model.release, bindings },
@@ -207,6 +210,7 @@ fn assemble(model: Model, tests: Vec<Test>, of_tests: Vec<Requirement>, files: &
     }
     let paths = (files.iter().map(|file| &file.path))
         .chain(plan.schemas.iter().chain(&plan.testdata).map(|asset| &asset.path))
+        .chain(&api_paths)
         .chain(plan.components.iter().map(|component| &component.path));
     plan.files = paths.collect::<indexmap::IndexSet<_>>().into_iter().cloned().collect();
     plan

@@ -108,10 +108,8 @@ fn check_completeness(fields: &Fields<'_>, test: &Test) {
         let message = "`metadata` has no `version`; add one, such as `version: \"1.0\"`".to_owned();
         fields.faults.missing(Level::Strict, metadata.span, "version", message);
     }
-    // A step that is not built in may add checks of its own.
-    let may_check = test.all_steps().any(|step| {
-        !step.checks.is_empty() || step.action.as_ref().map_or(true, |action| !action.extension.is_built_in())
-    });
+    let may_check =
+        test.all_steps().any(|step| !step.checks.is_empty() || step.action.is_err() || step.may_add_checks());
     if !fields.map.contains_key("execution") {
         fields.expect(Level::Strict, "execution", "add the steps that test something");
     } else if !may_check {

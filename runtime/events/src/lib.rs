@@ -5,6 +5,7 @@
 //! from the module `form`.
 
 mod activity;
+mod api_coverage;
 mod caveat;
 mod check;
 mod checkpoint;
@@ -22,6 +23,7 @@ pub use activity::{
     Activity, Choice, Endpoint, Exchange, Fields, InboundCall, Level, Presentation, Request, Response, Selection,
     fields,
 };
+pub use api_coverage::{ApiCoverage, OperationCoverage};
 pub use caveat::{Caveat, CaveatKind, Coverage, Criterion};
 pub use check::{AssertionSummary, CallRef, Check, JudgedReply, Round, Severity};
 pub use checkpoint::{CheckpointState, CheckpointStatus, CheckpointTag, CheckpointUpdate};

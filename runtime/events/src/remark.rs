@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{CaveatKind, Criterion, Identity, Location, StepRef};
+use crate::{ApiCoverage, CaveatKind, Criterion, Identity, Location, StepRef};
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -17,6 +17,8 @@ pub enum Remark {
     Caveat(CaveatKind, String),
     /// Before the run finishes: every criterion of the TCK.
     Criteria(Vec<Criterion>),
+    /// Before the run finishes: every API file of the TCK.
+    Apis(Vec<ApiCoverage>),
 }
 
 /// Why a step's pass may be an accident.

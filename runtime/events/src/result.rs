@@ -9,8 +9,8 @@ use testlab_contract::{Failure, Origin, Phase};
 use testlab_language::Shared;
 
 use crate::{
-    AssertionSummary, Caveat, CaveatKind, Check, Criterion, Doubt, Exchange, Identity, Location, RunInfo, StepRef,
-    TestInfo,
+    ApiCoverage, AssertionSummary, Caveat, CaveatKind, Check, Criterion, Doubt, Exchange, Identity, Location, RunInfo,
+    Severity, StepRef, TestInfo,
 };
 
 /// The code of a test, or of its open step, that was stopped before its end.
@@ -135,25 +135,28 @@ impl TestResult {
     /// It failed, and for nothing that the system under test did.
     pub fn could_not_test(&self) -> bool {
         let decides = |step: &&Arc<StepResult>| step.verdict == Verdict::Failed && step.step.phase != Phase::Teardown;
-        let mut deciding = self.steps.iter().filter(decides).peekable();
-        self.verdict == Verdict::Failed
-            && deciding.peek().is_some()
-            && deciding.all(|step| {
-                step.failure.as_ref().is_some_and(|it| {
-                    clears_the_system(it.origin, it.context.as_deref(), step.assertions.failed_hard > 0)
-                })
-            })
+        let clears = |step: &Arc<StepResult>| {
+            let failed = step.checks.iter().filter(|check| !check.passed && check.severity == Severity::Hard);
+            let are_nested = failed.map(|check| check.step.parent.is_some());
+            step.failure.as_ref().is_some_and(|it| clears_the_system(it.origin, it.context.as_deref(), are_nested))
+        };
+        self.verdict == Verdict::Failed && self.steps.iter().find(decides).is_some_and(clears)
     }
 }
 
-/// Whether a step with an error of `origin` says nothing against the system under test.
-pub fn clears_the_system(origin: Origin, context: Option<&Value>, has_failed_a_check: bool) -> bool {
+/// Whether a step with an error of `origin` says nothing against the system under test. `failed_checks` says of each
+/// hard check that failed whether it is a nested step's. The step's own may have failed for the same wrong binding.
+pub fn clears_the_system(
+    origin: Origin,
+    context: Option<&Value>,
+    mut failed_checks: impl Iterator<Item = bool>,
+) -> bool {
+    let names_a_setting = context.is_some_and(|context| context.get(WRONG_SETTING).is_some());
     match origin {
-        _ if context.is_some_and(|context| context.get(WRONG_SETTING).is_some()) => true,
-        Origin::Infrastructure => true,
-        Origin::Authoring | Origin::Engine => !has_failed_a_check,
+        _ if origin == Origin::Infrastructure || names_a_setting => !failed_checks.any(|is_nested| is_nested),
+        Origin::Authoring | Origin::Engine => failed_checks.next().is_none(),
         // What a connector reports may well be the system's doing.
-        Origin::Sut | Origin::Connector => false,
+        _ => false,
     }
 }
 
@@ -173,6 +176,8 @@ pub struct RunResult {
     pub caveats: Vec<Caveat>,
     /// Every criterion that the TCK names.
     pub criteria: Vec<Criterion>,
+    /// Every API file of the TCK.
+    pub apis: Vec<ApiCoverage>,
 }
 
 impl RunResult {

@@ -45,7 +45,7 @@ impl Concealer {
         let settings = &mut setup.settings;
         let bindings = members(&mut settings.infrastructure).flat_map(|(_, side)| members(side));
         for (field, value) in bindings.flat_map(|(_, binding)| members(binding)) {
-            if field == "api_key" { self.credential(value) } else { self.value(value) }
+            if field == "api_key" || field == "client_secret" { self.credential(value) } else { self.value(value) }
         }
         others.into_iter().for_each(|(_, value)| self.value(value));
         let granted = settings.plugins.values_mut().flat_map(|plugin| &mut plugin.allow.http);

@@ -62,6 +62,12 @@ impl RecordedSettings {
                 infrastructure[id.side.as_str()][id.capability.as_str()][field] = value.into();
             }
         }
+        let discovery = settings.infrastructure.discovery();
+        for (field, value) in
+            discovery.fields().chain(discovery.client_secret().map(|it| ("client_secret", it.expose())))
+        {
+            infrastructure["engine"]["discovery"][field] = value.into();
+        }
         let plugins = settings.plugins.iter().filter(|(name, _)| is_enabled(name));
         Self {
             network: settings.network,

@@ -44,7 +44,7 @@ pub use overlay::Overlay;
 pub use path::{extract, get_path, path_root};
 pub use reference::{Reference, has_references, references, references_in, step_of, store_name, whole_reference};
 pub use resolve::{Allowance, Found, ResolveError, Scope, resolve};
-pub use schema::schema_faults;
+pub use schema::{Violation, schema_faults};
 pub use shared::{Hop, Shared};
 pub use store::{Declared, Store};
 pub use subject::{Request, Response, Subject};

@@ -107,9 +107,18 @@ impl Subject {
         }
     }
 
+    /// Whether the step took a reply apart itself, so that `response_body` is its member and not the whole output.
+    fn is_an_answer(&self) -> bool {
+        let members = ["status_code", "response_body", "response_headers", "operation"];
+        !self.output_is_reply_body && members.iter().all(|name| self.output.get(name).is_some())
+    }
+
     /// What the first segment of a name finds, unless that is null.
     pub(crate) fn root(&self, segment: &str) -> Option<Located> {
         let fixed = match segment {
+            "response_body" if self.is_an_answer() => {
+                return Located::data(&self.output).map(|it| it.follow(&[segment]));
+            }
             "response_body" => Located::data(&self.output).or_else(|| self.response_field("body")),
             "response_headers" => self.response_field("headers"),
             "status_code" if self.output_is_reply_body => self.response_field(segment),

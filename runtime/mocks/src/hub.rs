@@ -89,7 +89,10 @@ impl MockHub {
         let (head, body) = request.into_parts();
         let mut call = InboundCall::from_head(&head);
         match self.route(&mut call) {
-            Ok(run) => run.serve(call, body, &self.bodies).await,
+            Ok(run) => {
+                run.keep_segments(&mut call, head.uri.path());
+                run.serve(call, body, &self.bodies).await
+            }
             Err(reply) => *reply,
         }
         .into_response()

@@ -11,6 +11,7 @@ mod reply;
 mod route;
 mod run;
 mod server;
+mod template;
 mod wait;
 
 pub use call::InboundCall;

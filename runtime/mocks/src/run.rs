@@ -19,7 +19,7 @@ use crate::listener::Listener;
 use crate::log::Logs;
 use crate::reply::Encoded;
 use crate::route::{Mock, RouteId, positive_duration};
-use crate::{Address, Arrival, InboundCall, LoggedCall, MockHub, Route, Wait};
+use crate::{Address, Arrival, InboundCall, LoggedCall, MockHub, Route, Wait, template};
 
 /// Bounds what the mocks of one run keep in memory.
 const MAX_MOCK_BYTES: usize = 256 << 20;
@@ -46,6 +46,8 @@ pub(crate) struct Run {
 #[derive(Default)]
 struct Routes {
     mocks: HashMap<RouteId, Arc<Mock>>,
+    /// Those of the mocks whose path has variable parts, oldest first.
+    templates: Vec<RouteId>,
     listeners: HashMap<RouteId, Arc<Listener>>,
     bytes: usize,
 }
@@ -101,6 +103,18 @@ impl RunMocks {
         self.run.logs.lock().restart(id.clone());
         routes.mocks.insert(id, mock.clone());
         Ok(self.address(&self.base_url, &path, &mock))
+    }
+
+    /// As [`register`](Self::register), for a path in which `{NAME}` stands for a part of one segment, and a last `{*}`
+    /// for the rest.
+    pub fn register_template(&self, route: Route) -> Result<Address, Failure> {
+        let id = RouteId::new(&route.method, &route.path);
+        let address = self.register(route)?;
+        let templates = &mut self.run.routes.write().templates;
+        if id.path.contains('{') && !templates.contains(&id) {
+            templates.push(id);
+        }
+        Ok(address)
     }
 
     pub fn find(&self, method: &str, path: &str) -> Option<Address> {
@@ -173,6 +187,31 @@ impl Run {
         self.routes.read().mocks.get(id).cloned()
     }
 
+    /// The mock that is to answer `call`, else what the call names.
+    fn route_of(&self, call: &InboundCall) -> RouteId {
+        let (called, routes) = (RouteId::of(call), self.routes.read());
+        if routes.mocks.contains_key(&called) {
+            return called;
+        }
+        let candidates = routes.templates.iter().filter(|id| id.method == called.method);
+        let fitting = candidates.filter_map(|id| Some((template::fit(&id.path, &called.path)?, id)));
+        fitting.max_by(|(one, _), (other, _)| one.cmp(other)).map_or(called, |(_, id)| id.clone())
+    }
+
+    /// In a call for a template, an encoded slash is a part of one value, and so it stays encoded.
+    pub fn keep_segments(&self, call: &mut InboundCall, sent: &str) {
+        let decoded = |path: &str| RouteId::new(&call.method, path).path;
+        let (whole, kept) = (decoded(sent), decoded(&sent.replace("%2F", "%252F").replace("%2f", "%252F")));
+        let path = whole.strip_suffix(&call.path).and_then(|prefix| kept.strip_prefix(prefix));
+        if let Some(path) = path.filter(|path| *path != call.path && self.mock(&RouteId::of(call)).is_none()) {
+            let spelled = InboundCall { path: path.to_owned(), ..call.clone() };
+            let id = self.route_of(&spelled);
+            if self.routes.read().templates.contains(&id) {
+                *call = spelled;
+            }
+        }
+    }
+
     fn listener(&self, id: &RouteId) -> Option<Arc<Listener>> {
         self.routes.read().listeners.get(id).cloned()
     }
@@ -193,7 +232,7 @@ impl Run {
 
     /// Answers a call that was routed to this run. Its head decides whether its body is worth reading.
     pub async fn serve(self: Arc<Self>, mut call: InboundCall, body: Body, bodies: &Bodies) -> Encoded {
-        let id = RouteId::of(&call);
+        let id = self.route_of(&call);
         if self.is_held() {
             return self.turn_away_in_pause(&id, &call);
         }

@@ -5,7 +5,7 @@ use testlab_contract::{Failure, Origin as Blame, code};
 
 use crate::origin::Origin;
 use crate::policy::Policy;
-use crate::send::{Bound, Services};
+use crate::send::{Bound, Finder, Services};
 use crate::{Caller, Config, Grant, Misbinding, Mode, Reply, Request, Source, Transport, Vault};
 
 /// All that one run may reach, and the credentials that it does so with.
@@ -14,6 +14,7 @@ pub struct Network {
     pub(crate) policy: Policy,
     pub(crate) vault: Vault,
     pub(crate) services: Services,
+    pub(crate) finder: Finder,
     pub(crate) bound: Bound,
     pub(crate) resource_prefix: String,
     pub(crate) default_timeout: Duration,
@@ -31,7 +32,11 @@ impl Network {
             bound: Bound::new(config.bindings, default_timeout),
             transport: config.transport,
             policy,
-            services: Services::new(config.services, &vault),
+            finder: Finder::new(config.bindings.discovery()),
+            services: Services::new(
+                config.services.into_iter().chain(Finder::service(config.bindings.discovery())),
+                &vault,
+            ),
             vault,
             resource_prefix: config.resource_prefix,
             default_timeout,
@@ -48,8 +53,11 @@ impl Network {
     }
 
     /// Adds the origin of `url` to the target `dataplanes`, but only if `answered_by`, the URL whose reply gave it, is
-    /// in the management API of the engine's connector.
+    /// in the management API of the engine's connector. What the bound Discovery Finder gave is opened to built-in steps.
     pub fn declare_dataplane(&self, url: &str, answered_by: &str) {
+        if self.finder.note(url, answered_by) {
+            self.policy.declare_discovered(url);
+        }
         self.policy.declare_dataplane(url, answered_by);
     }
 

@@ -60,7 +60,8 @@ pub fn build_time() -> Result<Timestamp> {
 
 /// Builds a package that is within the `limits`. Unless it is encrypted, equal arguments give equal bytes.
 pub fn build(contents: &Contents, protection: &Protection, compiled_at: Timestamp, limits: &Limits) -> Result<Built> {
-    let draft = Draft::new(&contents.check(limits)?.document, compiled_at);
+    let index = contents.check(limits)?;
+    let draft = Draft::new(&index.document, compiled_at).with_apis(&index.apis, &contents.files);
     let files = entries::safe_files(&contents.pack()?)?;
     let entries = match protection {
         Protection::None => sealed(files, &draft).0,

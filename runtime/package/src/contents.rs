@@ -8,7 +8,7 @@ use serde_json::Value;
 use testlab_contract::{Extension, Limits};
 
 use crate::entries::{BUNDLE, COMPONENTS, Entries, required};
-use crate::index::{ASSET_FOLDERS, COMPONENTS_FOLDER, DeclaredComponent, Index, TESTS_FOLDER, path_in};
+use crate::index::{APIS_FOLDER, ASSET_FOLDERS, COMPONENTS_FOLDER, DeclaredComponent, Index, TESTS_FOLDER, path_in};
 use crate::{Error, Result, digest};
 
 /// The name of the TCK's manifest among its [`Files`].
@@ -92,7 +92,7 @@ impl Contents {
         for (path, content) in &self.files {
             let name = match path.as_str() {
                 INDEX => BUNDLE.to_owned(),
-                path if is_in(&ASSET_FOLDERS, path) => format!("{ASSET_PREFIX}{path}"),
+                path if is_asset(path) => format!("{ASSET_PREFIX}{path}"),
                 path if is_in(&[TESTS_FOLDER, COMPONENTS_FOLDER], path) => path.to_owned(),
                 _ => return Err(Error::UnsafePath { name: path.clone(), reason: "it is in none of a TCK's folders" }),
             };
@@ -112,7 +112,7 @@ impl Contents {
         for (name, content) in entries {
             let path = name.strip_prefix(ASSET_PREFIX).unwrap_or(name);
             // `assets/` sorts first, and so wins over the same asset at the top.
-            if is_in(&ASSET_FOLDERS, path) || is_in(&[TESTS_FOLDER, COMPONENTS_FOLDER], name) {
+            if is_asset(path) || is_in(&[TESTS_FOLDER, COMPONENTS_FOLDER], name) {
                 files.entry(path.to_owned()).or_insert_with(|| content.clone());
             }
         }
@@ -122,6 +122,10 @@ impl Contents {
         contents.check(limits)?;
         Ok(contents)
     }
+}
+
+fn is_asset(path: &str) -> bool {
+    is_in(&ASSET_FOLDERS, path) || is_in(&[APIS_FOLDER], path)
 }
 
 fn is_in(folders: &[&str], path: &str) -> bool {

@@ -9,6 +9,8 @@ use crate::{Error, INDEX, Result};
 
 pub const TESTS_FOLDER: &str = "tests";
 pub const COMPONENTS_FOLDER: &str = "components";
+pub const APIS_FOLDER: &str = "apis";
+/// These are packed whole.
 pub const ASSET_FOLDERS: [&str; 2] = ["schemas", "testdata"];
 
 pub struct Index {
@@ -16,6 +18,8 @@ pub struct Index {
     /// The paths of the listed tests.
     pub tests: Vec<String>,
     pub components: Vec<DeclaredComponent>,
+    /// The paths of the API files, each with its entry.
+    pub apis: Vec<(String, Value)>,
 }
 
 pub struct DeclaredComponent {
@@ -34,12 +38,15 @@ impl Index {
         }
         let tests = list(&document["tests"]).iter().map(test_path).collect::<Result<_>>()?;
         let components = list(&document["components"]).iter().map(DeclaredComponent::parse).collect::<Result<_>>()?;
-        Ok(Self { document, tests, components })
+        let api = |entry: &Value| Ok((path_in(APIS_FOLDER, text(entry, "an API", "source")?)?, entry.clone()));
+        let apis = list(&document["env"][APIS_FOLDER]).iter().map(api).collect::<Result<_>>()?;
+        Ok(Self { document, tests, components, apis })
     }
 
     /// The paths of the files without which the TCK cannot run.
     pub fn needed_paths(&self) -> impl Iterator<Item = &String> {
-        self.tests.iter().chain(self.components.iter().map(|component| &component.path))
+        let components = self.components.iter().map(|component| &component.path);
+        self.tests.iter().chain(components).chain(self.apis.iter().map(|(path, _)| path))
     }
 }
 

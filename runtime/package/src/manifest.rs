@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use aws_lc_rs::digest::{SHA256, digest};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -10,7 +11,7 @@ use testlab_contract::Limits;
 use crate::cipher::Cipher;
 use crate::entries::{Entries, MANIFEST, PAYLOAD, SIGNATURE, required};
 use crate::wrap::Wrap;
-use crate::{Description, Error, Player, Result, Signer};
+use crate::{Description, Error, Files, Player, Result, Signer};
 
 const FORMAT_VERSION: &str = "1.0.0";
 /// Text of this length fits, with its key, in the 80 columns at which other YAML writers fold a line.
@@ -78,6 +79,8 @@ impl Manifest {
     }
 }
 
+const OPENAPI: &str = "application/vnd.oai.openapi";
+
 /// A manifest being written. Its checksum is blank until it is sealed.
 #[derive(Clone)]
 pub struct Draft(Value);
@@ -97,6 +100,22 @@ impl Draft {
         }))
     }
 
+    pub fn with_apis(mut self, apis: &[(String, Value)], files: &Files) -> Self {
+        let listed = apis.iter().map(|(path, entry)| {
+            let ending = if path.to_ascii_lowercase().ends_with(".json") { "+json" } else { "" };
+            let mut listed = stable_members(entry, &["id", "source"]);
+            listed["media_type"] =
+                entry["type"].as_str().map_or_else(|| format!("{OPENAPI}{ending}"), str::to_owned).into();
+            listed["digest"] =
+                format!("sha256:{}", hex::encode(digest(&SHA256, files.get(path).map_or(&[][..], |it| it)))).into();
+            listed
+        });
+        if !apis.is_empty() {
+            self.0["assets"] = json!({"apis": listed.collect::<Value>()});
+        }
+        self
+    }
+
     pub fn with_nonce(mut self, nonce: &[u8]) -> Self {
         self.0["compilation"]["nonce"] = hex::encode(nonce).into();
         self
@@ -111,6 +130,7 @@ impl Draft {
     pub fn for_envelope(mut self, checksum: &str) -> Self {
         self.0["package"]["checksum"] = checksum.into();
         self.0["package"]["encrypted"] = true.into();
+        self.0.as_object_mut().map(|members| members.shift_remove("assets"));
         self
     }
 

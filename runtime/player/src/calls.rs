@@ -3,12 +3,14 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
+use futures::future;
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use serde_json::Value;
 use testlab_contract::{CheckMode, Failure, code};
 use testlab_events::{self as events, Activity, fields};
 use testlab_language as language;
-use testlab_network::{Caller, Exchange, Headers, Misbinding, Reply, Request, Sender, decode_sent_body};
+use testlab_network::{Caller, Cookies, Exchange, Headers, Misbinding, Reply, Request, Sender, decode_sent_body};
 use testlab_recording::Strand;
 
 use crate::frame::Frame;
@@ -118,6 +120,47 @@ impl Frame {
         let sender = Sender { cookies: &self.cookies, record: &record, count, strand };
         let reply = self.context().network.send_for(caller, request.clone(), sender).await;
         strand.step_on().await;
+        self.note_outcome(caller, request, reply)
+    }
+
+    /// As [`send`](Self::send), for requests that go out together. They are recorded in the order given, and share no
+    /// cookies, so that a replay records the same.
+    pub async fn send_all(
+        &self,
+        component: &Arc<events::Component>,
+        caller: Caller<'_>,
+        requests: Vec<Request>,
+        strand: &Strand,
+        count: &(dyn Fn() -> Result<(), Failure> + Sync),
+    ) -> Vec<Result<(u32, Reply), Failure>> {
+        let _under_way = self.lane.begin_request();
+        let unrecorded =
+            Unrecorded { frame: self, component, hops: requests.iter().map(|_| Mutex::default()).collect() };
+        let mut sending = Vec::new();
+        for (request, hops) in requests.iter().zip(&unrecorded.hops) {
+            sending.push(async move {
+                let (cookies, record) = (&Cookies::default(), &|exchange| hops.lock().push(exchange));
+                self.context()
+                    .network
+                    .send_for(caller, request.clone(), Sender { cookies, record, count, strand })
+                    .await
+            });
+        }
+        let replies = future::join_all(sending).await;
+        strand.step_on().await;
+        let outcome = |(position, (request, reply))| {
+            unrecorded.record(position);
+            self.note_outcome(caller, request, reply)
+        };
+        requests.into_iter().zip(replies).enumerate().map(outcome).collect()
+    }
+
+    fn note_outcome(
+        &self,
+        caller: Caller<'_>,
+        request: Request,
+        reply: Result<Reply, Failure>,
+    ) -> Result<(u32, Reply), Failure> {
         let mut calls = self.calls.lock();
         calls.misbinding = self.context().network.misbinding(caller, &request, reply.as_ref());
         let reply = reply?;
@@ -164,6 +207,26 @@ impl Frame {
             request,
             response,
         })));
+    }
+}
+
+/// The hops of requests that went out together. A step that is cut short cannot hide them.
+struct Unrecorded<'a> {
+    frame: &'a Frame,
+    component: &'a Arc<events::Component>,
+    hops: Vec<Mutex<Vec<Exchange>>>,
+}
+
+impl Unrecorded<'_> {
+    fn record(&self, position: usize) {
+        let hops = std::mem::take(&mut *self.hops[position].lock());
+        hops.into_iter().for_each(|hop| self.frame.record_exchange(self.component, false, hop));
+    }
+}
+
+impl Drop for Unrecorded<'_> {
+    fn drop(&mut self) {
+        (0..self.hops.len()).for_each(|position| self.record(position));
     }
 }
 

@@ -7,13 +7,14 @@ use testlab_compiler::plan::{self, Action, VariableSource};
 use testlab_contract::{CheckMode, Failure, code};
 use testlab_events::{CallRef, Check, JudgedReply};
 use testlab_language::{
-    CheckError, Declared, Judgement, OutputFields, Readings, Scope, Subject, Trial, holds_only_text, may_take_long,
-    references_in, resolve,
+    CheckError, Declared, Judgement, OutputFields, Readings, Scope, Subject, Trial, holds_only_text, is_schema_check,
+    may_take_long, references_in, resolve,
 };
 use testlab_network::{Caller, Request, decode_body};
 
 use crate::frame::Frame;
 use crate::off_runtime::{is_large, off_runtime_if};
+use crate::{added_checks, apis};
 
 /// `call` is the number of the call that `readings` show.
 pub(crate) async fn evaluate(
@@ -23,7 +24,7 @@ pub(crate) async fn evaluate(
     call: Option<u32>,
 ) -> Result<Vec<Check>, Failure> {
     let (written, expanded) = (&frame.step().checks, frame.context().expansions.share());
-    let resolved = written.iter().map(|check| frame.resolve_into(&check.with, &expanded).map(Arc::new));
+    let resolved = written.iter().map(|check| frame.resolve_into(&check.with, &expanded));
     let resolved: Vec<_> = resolved.collect::<Result<_, _>>()?;
     let Subject { output, request, response, .. } = &readings.plain;
     let mut values =
@@ -31,7 +32,17 @@ pub(crate) async fn evaluate(
     let has_large_subject = !written.is_empty() && values.any(|value| value.is_some_and(|value| is_large(value)));
 
     let mut checks = Vec::with_capacity(written.len());
-    for (index, with) in resolved.into_iter().enumerate() {
+    for (index, mut with) in resolved.into_iter().enumerate() {
+        if let Some(added) = frame.step().added_checks.get(&index) {
+            let judgement = added_checks::judge(frame, added, readings, &with).await?;
+            checks.push(placed(frame, readings, call, index, judgement));
+            continue;
+        }
+        if is_schema_check(&written[index].uses) {
+            apis::fill_in_schema(&frame.context().program.plan, &mut with)?;
+        }
+        apis::expand(&frame.context().program.plan, &mut with, &expanded)?;
+        let with = Arc::new(with);
         let is_long = has_large_subject || is_large(&with) || may_take_long(&written[index].uses, &with);
         let judgement = loop {
             let inputs = (Arc::clone(frame), Arc::clone(action), Arc::clone(readings), Arc::clone(&with));

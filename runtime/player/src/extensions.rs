@@ -38,15 +38,10 @@ pub(crate) struct Participant {
 pub(crate) type Participants = BTreeMap<usize, Arc<Participant>>;
 
 impl Program {
-    /// The extensions whose steps or wrappers these tests use.
+    /// The extensions whose steps, wrappers or checks these tests use.
     pub(crate) fn used_by<'a>(&self, tests: impl Iterator<Item = &'a Test>) -> Vec<&Extension> {
         let mut used = vec![false; self.extensions.len()];
-        for step in tests.flat_map(Test::all_steps) {
-            let own = step.action.iter().map(|action| &action.extension);
-            for entry in own.chain(step.wrappers.iter().map(|wrapping| &wrapping.extension)) {
-                used[entry.index] = true;
-            }
-        }
+        tests.flat_map(Test::all_steps).flat_map(|step| step.extensions()).for_each(|entry| used[entry.index] = true);
         self.extensions.iter().filter(|extension| used[extension.entry.index]).collect()
     }
 }

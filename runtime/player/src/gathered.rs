@@ -111,18 +111,23 @@ impl Gathered {
         self.rounds.entry(list).and_modify(|round| round.is_the_last = true);
     }
 
-    /// All that counts, with a gap for the nested steps that should have run and did not.
-    pub fn finish(self, step: &Step, has_failed: bool, naming: Naming<'_>, label: &str) -> Findings {
+    pub fn into_findings(self) -> Findings {
         let mut all = Findings::default();
         self.batches.into_iter().for_each(|(_, batch)| all.append(batch));
+        all
+    }
+
+    /// All that counts, with a gap for the nested steps that should have run and did not.
+    pub fn finish(mut self, step: &Step, has_failed: bool, naming: Naming<'_>, label: &str) -> Findings {
+        let (rounds, mut all) = (std::mem::take(&mut self.rounds), self.into_findings());
         for (index, NestedSteps { parameter, nesting, steps, .. }) in step.nested.iter().enumerate() {
-            let first_missed = match self.rounds.get(&index) {
+            let first_missed = match rounds.get(&index) {
                 None if *nesting == Nesting::Answer => continue,
                 Some(round) if *nesting == Nesting::Loop && (has_failed || !round.is_passing) && !round.is_the_last => {
                     0
                 }
                 Some(round) => round.ended_steps,
-                None if *nesting != Nesting::Branch || (has_failed && self.rounds.is_empty()) => 0,
+                None if *nesting != Nesting::Branch || (has_failed && rounds.is_empty()) => 0,
                 None => continue,
             };
             all.add_gap(naming.gap_of_steps(&steps[first_missed..], || unfinished(label, parameter)));

@@ -6,7 +6,7 @@ use testlab_contract::Limits;
 use testlab_events::Identity;
 use testlab_language::references_in;
 use testlab_mask::{MASK, Masker};
-use testlab_settings::{Binding, Bindings};
+use testlab_settings::{Binding, Bindings, Discovery};
 
 use crate::{RunOptions, overrides};
 
@@ -20,6 +20,9 @@ pub(crate) fn of(plan: &Plan, options: &RunOptions, bindings: Option<&Bindings>,
         options.inputs.keys().map(|name| (masker.operator_text(name).into_owned(), MASK.into())).collect();
     let bound = bindings.into_iter().flat_map(Bindings::iter);
     identity.bindings = bound.map(|binding| (binding.id().to_string(), fields(binding, masker))).collect();
+    let discovery = bindings.into_iter().flat_map(|bindings| bindings.discovery().fields());
+    let discovery: Map<_, _> = discovery.map(|(field, value)| (field.to_owned(), masker.url(value).into())).collect();
+    identity.bindings.extend((!discovery.is_empty()).then(|| (Discovery::NAME.to_owned(), discovery.into())));
     identity
 }
 

@@ -9,10 +9,10 @@ use testlab_compiler::plan::{Plan, Variable, VariableSource, VariableType};
 use testlab_contract::{CheckMode, Limits};
 use testlab_language::{Allowance, Declared, ResolveError, Store, has_references};
 use testlab_mask::{Masker, Source, is_secret_name};
-use testlab_settings::{BindingId, Inputs};
+use testlab_settings::Inputs;
 
 use self::secret_uses::SecretUses;
-use crate::{Refusal, RunOptions};
+use crate::{Refusal, RunOptions, overrides};
 
 const LONGEST_URL: u64 = 64 << 10;
 const TEMPLATE: Declared = Declared { template: true, boolean: false };
@@ -56,9 +56,11 @@ pub(crate) fn initial_store(plan: &Plan, inputs: &Inputs, limits: &Limits, maske
             store.declare(&format!("{folder}.{id}"), json, TEMPLATE)?;
         }
     }
+    for api in &plan.apis {
+        store.declare(&format!("apis.{}", api.id), api.summary().clone(), Declared::default())?;
+    }
     let is_declared = |name: &str| plan.variables.iter().any(|variable| variable.id == name);
-    for (name, value) in inputs.iter().filter(|(name, _)| !is_declared(name) && BindingId::of_variable(name).is_none())
-    {
+    for (name, value) in inputs.iter().filter(|(name, _)| !is_declared(name) && !overrides::is_of_a_binding(name)) {
         store.declare(name, trimmed_if(is_secret_name(name), value), Declared::default())?;
     }
     let mut missing = Vec::new();

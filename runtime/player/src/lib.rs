@@ -2,6 +2,8 @@
 //!
 //! The player knows contracts and imports, and no step by name.
 
+mod added_checks;
+mod apis;
 mod blame;
 mod calls;
 mod checks;

@@ -1,7 +1,7 @@
 //! Run variables that replace what the TCK itself says.
 
 use testlab_compiler::plan::{Plan, VariableSource};
-use testlab_settings::BindingId;
+use testlab_settings::{BindingId, Discovery};
 
 use crate::{Refusal, RunOptions};
 
@@ -13,7 +13,11 @@ const OWN_PREFIXES: [&str; 10] =
 pub(crate) fn is_operators(plan: &Plan, name: &str) -> bool {
     let is_input =
         plan.variables.iter().any(|variable| variable.id == name && variable.source == VariableSource::Input);
-    is_input || name == "skip_tests" || BindingId::of_variable(name).is_some()
+    is_input || name == "skip_tests" || is_of_a_binding(name)
+}
+
+pub(crate) fn is_of_a_binding(name: &str) -> bool {
+    BindingId::of_variable(name).is_some() || Discovery::field_of(name).is_some()
 }
 
 /// The other run variables.
@@ -30,7 +34,8 @@ pub(crate) fn check(plan: &Plan, options: &RunOptions) -> Result<(), Refusal> {
     };
     let is_own = |name: &&str| {
         let name = name.trim_start_matches("env.");
-        name.split_once('.').is_some_and(|(prefix, _)| OWN_PREFIXES.contains(&prefix))
+        name.split_once('.')
+            .is_some_and(|(prefix, _)| OWN_PREFIXES.contains(&prefix) || prefix == "apis" && !plan.apis.is_empty())
     };
     let refused: Vec<&str> = names(plan, options).filter(is_own).collect();
     if refused.is_empty() {

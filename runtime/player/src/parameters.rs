@@ -8,6 +8,7 @@ use testlab_contract::{self as contract, Failure, HandleUse};
 use testlab_language::{bind, find_handles, has_references, join_faults};
 use testlab_mask::{Masker, Source};
 
+use crate::apis;
 use crate::frame::Frame;
 
 /// The parameters of a step and of each of its wrappers.
@@ -50,17 +51,8 @@ impl Parameters {
 
     /// Fits the resolved values to the contracts.
     pub fn bind(self, frame: &Frame, action: &Action) -> Result<Self, Failure> {
-        let (step, contract) = (frame.step(), action.contract());
-        refuse_misplaced_handles(frame, &self.step, |name| contract.parameters.get(name)?.handle)?;
-        let mut bound = bind(&action.params, self.step).map_err(|faults| {
-            Failure::authoring(format!("the parameters of `{}` are wrong: {}", step.uses, join_faults(&faults)))
-        })?;
+        let (step, mut bound) = (frame.step(), bind_action(frame, action, self.step)?);
         if let Value::Object(bound) = &mut bound {
-            for (name, parameter) in contract.parameters.iter().filter(|(_, parameter)| !parameter.service.is_empty()) {
-                if let Some(value) = bound.get_mut(name).filter(|value| !value.is_null()) {
-                    *value = frame.context().services.named(name, value, &parameter.service)?;
-                }
-            }
             for list in &step.nested {
                 bound.insert(list.parameter.clone(), json!({"parameter": list.parameter, "count": list.steps.len()}));
             }
@@ -71,7 +63,24 @@ impl Parameters {
     }
 }
 
-fn bind_wrapper(frame: &Frame, wrapping: &Wrapping, with: Value) -> Result<Value, Failure> {
+/// Fits resolved values to the contract of a step, or of a check that an extension contributes.
+pub(crate) fn bind_action(frame: &Frame, action: &Action, mut with: Value) -> Result<Value, Failure> {
+    let (contract, context) = (action.contract(), frame.context());
+    refuse_misplaced_handles(frame, &with, |name| contract.parameters.get(name)?.handle)?;
+    apis::hand_over(&context.program.plan, contract, &mut with, &frame.expanded)?;
+    let mut bound = bind(&action.params, with).map_err(|faults| {
+        Failure::authoring(format!("the parameters of `{}` are wrong: {}", contract.id, join_faults(&faults)))
+    })?;
+    for (name, parameter) in contract.parameters.iter().filter(|(_, parameter)| !parameter.service.is_empty()) {
+        if let Some(value) = bound.get_mut(name).filter(|value| !value.is_null()) {
+            *value = context.services.named(name, value, &parameter.service)?;
+        }
+    }
+    Ok(bound)
+}
+
+fn bind_wrapper(frame: &Frame, wrapping: &Wrapping, mut with: Value) -> Result<Value, Failure> {
+    apis::expand(&frame.context().program.plan, &mut with, &frame.expanded)?;
     refuse_misplaced_handles(frame, &with, |_| None)?;
     bind(&wrapping.contract().params, with).map_err(|faults| {
         let (extension, step) = (&wrapping.extension.name, &frame.step().uses);

@@ -9,7 +9,7 @@ use testlab_language::{Allowance, Declared, Store};
 use testlab_mask::{Masker, Source, is_secret_name};
 use testlab_mocks::{MockHub, RunMocks, Server};
 use testlab_network::{self as network, Consent, Network, OwnMocks};
-use testlab_settings::{Bindings, NetworkMode, Settings};
+use testlab_settings::{Bindings, Discovery, NetworkMode, Settings};
 
 use crate::extensions::{Participant, Participants};
 use crate::services::Services;
@@ -110,12 +110,17 @@ impl Preparation<'_> {
         let bindings =
             Bindings::resolve(&self.platform.settings, &self.options.inputs, &self.program.plan.requirements)?;
         bindings.check_form()?;
+        if self.program.plan.needs_discovery && bindings.discovery().field("finder_url").is_none() {
+            let setting = Discovery::variable("finder_url");
+            return Err(Refusal(format!("this TCK needs {setting} (TESTLAB_ENGINE_DISCOVERY_FINDER_URL); set it")));
+        }
         if self.options.inputs_are_remote && self.is_confined() {
             remote::check_binding_addresses(&self.platform.settings, &self.options.inputs)?;
         }
         bindings.secrets().for_each(|key| self.masker.add(key, Source::Operator));
         bindings.key_headers().for_each(|name| self.masker.add_header_name(name));
-        for (name, value) in bindings.iter().flat_map(|binding| binding.variables()) {
+        let of_discovery = bindings.discovery().fields().map(|(field, value)| (Discovery::variable(field), value));
+        for (name, value) in bindings.iter().flat_map(|binding| binding.variables()).chain(of_discovery) {
             store.declare(&name, json!(value), Declared::default())?;
         }
         Ok(bindings)
@@ -153,7 +158,7 @@ impl Preparation<'_> {
         let variables = &self.program.plan.variables;
         let is_secret = |name: &String| {
             let is_declared_secret = variables.iter().any(|variable| variable.secret && variable.id == *name);
-            is_declared_secret || (is_secret_name(name) && testlab_settings::BindingId::of_variable(name).is_none())
+            is_declared_secret || (is_secret_name(name) && !overrides::is_of_a_binding(name))
         };
         let public_mocks = self.tests.iter().flat_map(|test| {
             test.public_mocks().map(|step| format!("{}: {}", test.id, step.id.as_ref().unwrap_or(&step.uses)))

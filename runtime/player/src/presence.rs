@@ -7,7 +7,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::PathBuf;
 
 pub struct Presence {
-    path: PathBuf,
+    run_id: String,
     locked: File,
 }
 
@@ -16,8 +16,14 @@ impl Presence {
     pub(crate) fn announce(run_id: &str) -> Option<Self> {
         let path = path_of(run_id)?;
         fs::create_dir_all(path.parent()?).ok()?;
-        let presence = Self { locked: File::create(&path).ok()?, path };
+        let presence = Self { locked: File::create(&path).ok()?, run_id: run_id.to_owned() };
         presence.locked.try_lock().ok().map(|()| presence)
+    }
+
+    /// For a run that has ended, or has been cleaned up after.
+    pub fn forget(run_id: &str) {
+        // A file that stays makes the run look killed, and it has ended all the same.
+        let _ = path_of(run_id).map(fs::remove_file);
     }
 
     /// `None` if no run of this id was killed or is under way here.
@@ -32,8 +38,7 @@ impl Presence {
 
 impl Drop for Presence {
     fn drop(&mut self) {
-        // A file that stays makes the run look killed, and it has ended all the same.
-        let _ = fs::remove_file(&self.path);
+        Self::forget(&self.run_id);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Keeps the inputs of a server's client from widening what a confined run may reach.
 
 use testlab_network::Target;
-use testlab_settings::{BindingId, Bindings, Inputs, Requirements, Settings};
+use testlab_settings::{BindingId, Bindings, Discovery, Inputs, Requirements, Settings};
 use url::Url;
 
 use crate::Refusal;
@@ -18,6 +18,9 @@ pub(crate) fn check_binding_addresses(settings: &Settings, inputs: &Inputs) -> R
         !management.contains(&origin)
             && settings.allow.iter().any(|text| text.parse().is_ok_and(|it: Target| it == origin))
     };
+    if let Some(name) = inputs.keys().find(|name| Discovery::field_of(name).is_some()) {
+        return Err(Refusal(format!("a request may not set `{name}` for this run; bind it in the server's settings")));
+    }
     for (name, value) in inputs {
         let Some((id, field)) = BindingId::of_variable(name).filter(|(_, field)| field.ends_with("_url")) else {
             continue;

@@ -17,6 +17,7 @@ use testlab_recording::{Replay, Strand, World};
 use testlab_settings::{Inputs, Settings};
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::apis::Exercised;
 use crate::control::{Stop, run_end};
 use crate::coverage::Tally;
 use crate::expansions::Expansions;
@@ -115,6 +116,7 @@ pub(crate) struct Context {
     pub checker: Checker,
     pub recorder: Recorder,
     pub tally: Arc<Tally>,
+    pub exercised: Arc<Exercised>,
     pub expansions: Arc<Expansions>,
 }
 
@@ -217,7 +219,8 @@ impl Run {
         recorder.remark(Remark::Identity(Arc::new(identity.clone())));
         controller.start_reporting(&recorder, Event::RunStarted(self.info()));
         let strand = options.world.strand("", None);
-        let end = self.play_tests(recorder.clone(), Arc::clone(&tally), &strand).await;
+        let exercised = Arc::<Exercised>::default();
+        let end = self.play_tests(recorder.clone(), Arc::clone(&tally), Arc::clone(&exercised), &strand).await;
         controller.stop_reporting();
         if strand.was_paused(controller.has_reported_a_pause()) && strand.is_replaying() {
             recorder.emit(Event::Control(Control::Paused));
@@ -227,11 +230,20 @@ impl Run {
             recorder.remark(Remark::Identity(Arc::new(identity)));
         }
         recorder.remark(Remark::Criteria(tally.conclude(&program.plan, |position| fates[position])));
+        if end.is_ok() {
+            recorder.remark(Remark::Apis(exercised.conclude(&program.plan)));
+        }
         recorder.emit(Event::RunFinished(end.unwrap_or_else(|refusal| RunEnd::Refused(refusal.0))));
         recorder.result().expect("a started run has a result once it has finished")
     }
 
-    async fn play_tests(self, recorder: Recorder, tally: Arc<Tally>, strand: &Strand) -> Result<RunEnd, Refusal> {
+    async fn play_tests(
+        self,
+        recorder: Recorder,
+        tally: Arc<Tally>,
+        exercised: Arc<Exercised>,
+        strand: &Strand,
+    ) -> Result<RunEnd, Refusal> {
         let Prepared { store, bindings, services, network, participants, mocks, ungranted, .. } = self.prepared?;
         ungranted.map_or(Ok(()), Err)?;
         let has_connectors = bindings.iter().next().is_some() || !self.program.plan.services.is_empty();
@@ -250,6 +262,7 @@ impl Run {
             masker: self.masker,
             recorder,
             tally,
+            exercised,
         });
         let _watchdog = context.settings.limits.run_s.map(|seconds| watch_time(context.controller().clone(), seconds));
         context.load_components().await;

@@ -225,3 +225,18 @@ pub struct Changes {
     /// Ids, each with the reason.
     pub failed: Vec<(String, String)>,
 }
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum SchemaSource {
+    Inline(Value),
+    OfApi { api: String, pointer: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Violation {
+    pub pointer: String,
+    pub keyword: String,
+    pub schema_location: String,
+    pub message: String,
+    pub received: String,
+}

@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::Value;
@@ -7,7 +8,7 @@ use testlab_contract::{CheckMode, Failure};
 use crate::ambient::{Ambient, Machine};
 use crate::data::{
     Arrival, AssetKind, Context, Each, ExpectedCall, Finding, Level, LoggedCall, MockAddress, Question, Reply, Request,
-    Route, StepResult,
+    Route, SchemaSource, StepResult, Violation,
 };
 
 /// Serves the imports of one invocation. By default a method denies the call, or drops the entry if it is for the
@@ -169,6 +170,37 @@ pub trait Host: Send + Sync {
         _signature: &[u8],
     ) -> Result<bool, Failure> {
         unavailable("signatures")
+    }
+
+    /// As JSON: the operation of that `name`, or else the list of all.
+    fn api_operations(&self, _api: &str, _name: Option<&str>) -> Result<String, Failure> {
+        unavailable("apis")
+    }
+
+    fn api_example(&self, _api: &str, _at: &str) -> Result<Value, Failure> {
+        unavailable("apis")
+    }
+
+    fn api_exercised(&self, _api: &str, _operation: &str, _status: u16) -> Result<(), Failure> {
+        unavailable("apis")
+    }
+
+    /// The first violations, and how many there are.
+    async fn validate(
+        &self,
+        _schema: SchemaSource,
+        _subject: Value,
+        _formats: bool,
+    ) -> Result<(Vec<Violation>, usize), Failure> {
+        unavailable("schemas")
+    }
+
+    async fn send_all(&self, _requests: Vec<Request>) -> Result<Vec<Result<(Reply, Duration), Failure>>, Failure> {
+        unavailable("http-batch")
+    }
+
+    async fn register_template(&self, _route: Route) -> Result<MockAddress, Failure> {
+        unavailable("mock-templates")
     }
 }
 

@@ -12,8 +12,8 @@ mod settings;
 mod show;
 
 pub use bindings::{
-    Binding, BindingFault, BindingId, Bindings, Capability, Infrastructure, Requirement, Requirements, Side, Standard,
-    binding_variable_names,
+    Binding, BindingFault, BindingId, Bindings, Capability, Discovery, Infrastructure, Requirement, Requirements, Side,
+    Standard, binding_variable_names,
 };
 pub use environment::Environment;
 pub use error::Error;

@@ -4,7 +4,7 @@
 use serde_json::{Map, Value, json};
 use testlab_contract::Limits;
 
-use crate::{BindingId, Side};
+use crate::{BindingId, Discovery, Side};
 
 /// About thirty years, which can be added to the current time without overflowing any clock.
 const LONGEST_SECONDS: u32 = 1_000_000_000;
@@ -64,7 +64,9 @@ fn limits() -> Value {
 
 fn capabilities(side: Side, text: &Value) -> Value {
     let bindings = BindingId::ALL.into_iter().filter(|id| id.side == side);
-    object(bindings.map(|id| (id.capability.as_str(), object(id.fields().iter().map(|field| (*field, text))))))
+    let discovery = (side == Side::Engine).then_some(("discovery", &Discovery::FIELDS[..]));
+    let all = bindings.map(|id| (id.capability.as_str(), id.fields())).chain(discovery);
+    object(all.map(|(name, fields)| (name, object(fields.iter().map(|field| (*field, text))))))
 }
 
 fn object<'k>(properties: impl IntoIterator<Item = (&'k str, impl std::borrow::Borrow<Value>)>) -> Value {

@@ -4,7 +4,7 @@ use serde_json::Value;
 use testlab_language::lower;
 use testlab_mask::Masker;
 
-use crate::{BindingId, Settings};
+use crate::{BindingId, Discovery, Settings};
 
 impl Settings {
     /// Every setting, with credentials masked.
@@ -23,7 +23,10 @@ impl Settings {
             rows.into_iter().partition(|(name, _)| name.starts_with("infrastructure."));
         let is_bound =
             |name: &str| BindingId::of_variable(name).is_some_and(|(id, _)| self.infrastructure.binding(id).is_bound());
-        let bound = fields.into_iter().filter(|(name, value)| !value.is_empty() && is_bound(name)).collect();
+        let bound = fields
+            .into_iter()
+            .filter(|(name, value)| !value.is_empty() && (is_bound(name) || Discovery::field_of(name).is_some()))
+            .collect();
         let variables = self.environment_names.iter().map(|name| (name.clone(), String::new())).collect();
         let file = self.file.as_ref().map_or("none".into(), |file| file.display().to_string());
         let sections = [section("Settings", settings), section("Bindings", bound), section("Environment", variables)];

@@ -42,7 +42,7 @@ impl Sources for Folder {
     fn read(&self, path: &str) -> io::Result<Arc<[u8]>> {
         let (limit, setting) = match path.split_once('/') {
             Some(("components", _)) => (self.limits.component_bytes, "component_bytes"),
-            Some(("schemas" | "testdata", _)) => (self.limits.package_bytes, "package_bytes"),
+            Some(("schemas" | "testdata" | "apis", _)) => (self.limits.package_bytes, "package_bytes"),
             _ => (self.limits.yaml_bytes, "yaml_bytes"),
         };
         let name = if path == self.manifest { INDEX } else { path };

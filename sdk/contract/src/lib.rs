@@ -2,6 +2,8 @@
 //!
 //! The JSON form of [`Extension`] is part of the WIT package's contract: fields are only ever added, with defaults.
 
+pub mod annotation;
+pub mod api;
 mod check_mode;
 mod extension;
 mod failure;

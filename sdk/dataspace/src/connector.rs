@@ -3,7 +3,7 @@ use testlab_sdk::prelude::*;
 
 use crate::{Answer, Refusal, Release, binding, relay, url};
 
-const ENGINE: &str = "engine.connector";
+pub(crate) const ENGINE: &str = "engine.connector";
 pub(crate) const SUT: &str = "sut.connector";
 
 /// Declares what a built-in step needs in order to use the bound connectors.
@@ -154,6 +154,10 @@ impl Connector {
         self.owner
     }
 
+    pub(crate) fn binding(&self) -> Option<&'static str> {
+        self.service.is_none().then_some(if self.owner == Origin::Sut { SUT } else { ENGINE })
+    }
+
     /// Calls `path` below the management URL. A reply of any status is an answer.
     pub fn send(&self, method: &str, path: &str, body: Option<&Value>) -> Answer<Reply> {
         let mut request = Request::new(method, format!("{}{path}", self.url))
@@ -190,7 +194,7 @@ impl Connector {
             200 | 409 => Ok(reply.status),
             _ => Err(Refusal::of_status(&reply)),
         });
-        created.map_err(|refusal| refusal.blame(self.owner, &format!("create {}", body["@id"])))
+        created.map_err(|refusal| self.refused_to(&format!("create {}", body["@id"]), refusal))
     }
 
     /// Deletes a resource, and gives the status, whichever it is.

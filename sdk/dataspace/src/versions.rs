@@ -4,19 +4,20 @@ use testlab_sdk::http::Request;
 use testlab_sdk::prelude::*;
 
 use crate::jsonld::{self, listed};
-use crate::{Answer, Refusal, Release, url};
+use crate::{Release, url};
 
 /// The releases that a connector speaks, each with its address.
 #[derive(Clone, Debug)]
 pub struct Versions(Vec<(Release, String)>);
 
 impl Versions {
-    /// Asks the connector at `address`. Gives `None` if what answers there does not list its versions.
-    pub fn at(address: &str, timeout: Seconds) -> Answer<Option<Self>> {
+    /// Asks the connector at `address`. Gives `None` if what answers there does not list its versions, and fails with
+    /// `TRANSPORT_FAILED` if nothing answers.
+    pub fn at(address: &str, timeout: Seconds) -> Result<Option<Self>> {
         let root = without_version(address);
         http::permit_relay(root)?;
         let request = Request::get(url::join(root, ".well-known/dspace-version")).follow_redirects(false);
-        Ok(Refusal::send(&request.timeout(timeout))?.map(|reply| Self::read(root, &reply.json().ok()?)))
+        Ok(request.timeout(timeout).send()?.json().ok().and_then(|document| Self::read(root, &document)))
     }
 
     fn read(root: &str, document: &Value) -> Option<Self> {

@@ -17,3 +17,8 @@ pub fn permit_relay(url: &str) -> Result<()> {
 fn find_header<'a>(headers: &'a [(String, String)], name: &str) -> Option<&'a str> {
     headers.iter().rev().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
 }
+
+/// Sends up to sixteen requests at once, and gives each reply with the time that it took. They share no cookies.
+pub fn send_all(requests: &[Request]) -> Result<Vec<Result<(Reply, std::time::Duration)>>> {
+    host::send_all(requests)
+}

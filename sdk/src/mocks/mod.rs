@@ -108,3 +108,8 @@ pub fn find(method: &str, path: &str) -> Result<Option<Address>> {
 pub fn wait(expected: &ExpectedCall) -> Result<Arrival> {
     host::wait(expected)
 }
+
+/// As [`register`], where `{NAME}` in the path stands for a part of one segment, and a last `{*}` for the rest.
+pub fn register_template(route: &Route) -> Result<Address> {
+    host::register_template(route)
+}

@@ -7,13 +7,15 @@ use serde_json::Value;
 use testlab_contract::{CheckMode, HANDLE_PREFIX, Need, Phase};
 
 use super::{Sealed, World};
+use crate::apis::Operation;
 use crate::context::Context;
 use crate::http::{Reply, Request};
 use crate::mocks::{Address, Arrival, ExpectedCall, LoggedCall, Route};
 use crate::operator::Question;
+use crate::schemas::{Schema, Verdict};
 use crate::trace::{Check, Level};
 use crate::wrapped::StepResult;
-use crate::{Failure, Result, Seconds};
+use crate::{Failure, Result, Seconds, json};
 
 const RUN_ID: &str = "run-1";
 /// 2026-01-01T00:00:00Z.
@@ -242,4 +244,36 @@ pub fn random(length: usize) -> Vec<u8> {
         };
         std::iter::repeat_with(draw).flatten().take(length).collect()
     })
+}
+
+pub fn send_all(requests: &[Request]) -> Result<Vec<Result<(Reply, Duration)>>> {
+    Ok(requests.iter().map(|request| Ok((send(request)?, Duration::ZERO))).collect())
+}
+
+pub fn api_operations(api: &str) -> Result<String> {
+    let operations = World::with(|world| world.apis.get(api).cloned());
+    operations.ok_or_else(|| Failure::authoring(format!("there is no API `{api}`")))
+}
+
+pub fn api_operation(api: &str, name: &str) -> Result<String> {
+    let operations: Vec<Operation> = json::decode(&api_operations(api)?, "The operations")?;
+    let found = operations.iter().find(|operation| operation.is_named(name));
+    found.map(json::encode).ok_or_else(|| Failure::authoring(format!("the API `{api}` has no operation `{name}`")))
+}
+
+pub fn api_example(_api: &str, _at: &str) -> Result<String> {
+    Ok("null".to_owned())
+}
+
+pub fn api_exercised(api: &str, operation: &str, _status: u16) -> Result<()> {
+    api_operation(api, operation).map(drop)
+}
+
+pub fn validate(schema: Schema<'_>, subject: &str, _formats: bool) -> Result<Verdict> {
+    let validate = World::with(|world| world.on_validate.clone()).expect("schemas are scripted with `on_validate`");
+    validate.borrow_mut()(schema, &parse(subject))
+}
+
+pub fn register_template(route: &Route) -> Result<Address> {
+    register(route)
 }

@@ -8,8 +8,10 @@ use serde_json::Value;
 use testlab_contract::{CheckMode, Phase};
 
 use super::{TestHost, World};
+use crate::apis::Operation;
 use crate::http::{Reply, Request};
 use crate::mocks::InboundCall;
+use crate::schemas::{Schema, Verdict};
 use crate::wrapped::StepResult;
 use crate::{Failure, Result, json};
 
@@ -37,6 +39,16 @@ impl TestHost {
     /// Plays [`signatures::verify`](crate::signatures::verify).
     pub fn on_verify(self, verify: impl FnMut(&str, &Value, &[u8], &[u8]) -> Result<bool> + 'static) -> Self {
         self.told(|world| world.on_verify = Some(Rc::new(RefCell::new(verify))))
+    }
+
+    /// Plays [`schemas::validate`](crate::schemas::validate).
+    pub fn on_validate(self, validate: impl FnMut(Schema<'_>, &Value) -> Result<Verdict> + 'static) -> Self {
+        self.told(|world| world.on_validate = Some(Rc::new(RefCell::new(validate))))
+    }
+
+    /// Declares an API, which a step is given as `{"api_document": {"id": ID}}`. Its examples are null.
+    pub fn api(self, id: &str, operations: &[Operation]) -> Self {
+        self.told(|world| world.apis.insert(id.to_owned(), json::encode(operations)))
     }
 
     /// Sets a variable, under the name by which the step reads it.

@@ -13,6 +13,7 @@ use crate::Result;
 use crate::http::{Reply, Request};
 use crate::mocks::{ExpectedCall, InboundCall, Route};
 use crate::operator::Question;
+use crate::schemas::{Schema, Verdict};
 use crate::trace::{Check, Level};
 use crate::wrapped::StepResult;
 
@@ -32,6 +33,7 @@ type OnRequest = dyn FnMut(&Request) -> Result<Reply>;
 type OnNested = dyn FnMut(&str, u32, Option<Value>) -> Result<Value>;
 type OnHolds = dyn FnMut(&Value, Option<&str>, &str, &Value) -> Result<bool>;
 type OnExtract = dyn FnMut(&Value, &str) -> Result<Value>;
+type OnValidate = dyn FnMut(Schema<'_>, &Value) -> Result<Verdict>;
 type OnVerify = dyn FnMut(&str, &Value, &[u8], &[u8]) -> Result<bool>;
 
 #[derive(Default)]
@@ -44,6 +46,8 @@ pub(super) struct World {
     pub variables: HashMap<String, String>,
     pub state: HashMap<String, String>,
     pub late: HashMap<String, String>,
+    /// The operations of each, as JSON.
+    pub apis: HashMap<String, String>,
     pub schemas: HashMap<String, Vec<u8>>,
     pub testdata: HashMap<String, Vec<u8>>,
     pub elapsed: Duration,
@@ -57,6 +61,7 @@ pub(super) struct World {
     pub on_proceed: Closure<dyn FnMut() -> Result<StepResult>>,
     pub on_holds: Closure<OnHolds>,
     pub on_extract: Closure<OnExtract>,
+    pub on_validate: Closure<OnValidate>,
     pub on_verify: Closure<OnVerify>,
 
     /// The number of calls, and their replies, of the current step.

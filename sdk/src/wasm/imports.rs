@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::http::{Reply, Request};
 use crate::mocks::{Address, Arrival, ExpectedCall, LoggedCall, Responder, Route};
 use crate::operator::{Choice, Presentation, Question};
+use crate::schemas::{Schema, Verdict, Violation};
 use crate::trace::{Check, Level};
 use crate::wrapped::StepResult;
 use crate::{Result, Seconds, json};
@@ -31,13 +32,56 @@ pub fn context() -> Context {
     Context { run_id, test_id, step_id, phase, default_timeout: Seconds(default_timeout_s) }
 }
 
-pub fn send(request: &Request) -> Result<Reply> {
+fn lowered(request: &Request) -> host::http::Request {
     let Request { method, url, headers, body, service, follow_redirects, timeout, discard_body } = request.clone();
     let timeout_s = timeout.map(|timeout| timeout.0);
-    let request =
-        host::http::Request { method, url, headers, body, service, follow_redirects, timeout_s, discard_body };
-    let host::http::Reply { call, status, headers, body, url } = host::http::send(&request)?;
-    Ok(Reply { call, status, headers, body, url })
+    host::http::Request { method, url, headers, body, service, follow_redirects, timeout_s, discard_body }
+}
+
+fn lifted(host::http::Reply { call, status, headers, body, url }: host::http::Reply) -> Reply {
+    Reply { call, status, headers, body, url }
+}
+
+pub fn send(request: &Request) -> Result<Reply> {
+    Ok(lifted(host::http::send(&lowered(request))?))
+}
+
+pub fn send_all(requests: &[Request]) -> Result<Vec<Result<(Reply, Duration)>>> {
+    let timed = |it: added::http_batch::TimedReply| (lifted(it.reply), Seconds(it.duration_ms / 1e3).duration());
+    let outcomes = added::http_batch::send_all(&requests.iter().map(lowered).collect::<Vec<_>>())?;
+    Ok(outcomes.into_iter().map(|outcome| Ok(timed(outcome?))).collect())
+}
+
+pub fn api_operations(api: &str) -> Result<String> {
+    Ok(added::apis::operations(api)?)
+}
+
+pub fn api_operation(api: &str, name: &str) -> Result<String> {
+    Ok(added::apis::operation(api, name)?)
+}
+
+pub fn api_example(api: &str, at: &str) -> Result<String> {
+    Ok(added::apis::example(api, at)?)
+}
+
+pub fn api_exercised(api: &str, operation: &str, status: u16) -> Result<()> {
+    Ok(added::apis::exercised(api, operation, status)?)
+}
+
+pub fn validate(schema: Schema<'_>, subject: &str, formats: bool) -> Result<Verdict> {
+    let schema = match schema {
+        Schema::Inline(schema) => added::schemas::Schema::Inline(json::encode(schema)),
+        Schema::OfApi(api, pointer) => added::schemas::Schema::OfApi((api.id().to_owned(), pointer.to_owned())),
+    };
+    let added::schemas::Verdict { violations, total } = added::schemas::validate(&schema, subject, formats)?;
+    let lift = |added::schemas::Violation { pointer, keyword, schema_location, message, received }| Violation {
+        pointer,
+        keyword,
+        schema_location,
+        message,
+        received,
+    };
+    Ok(Verdict { violations: violations.into_iter().map(lift).collect(), total })
 }
 
 pub fn permit_relay(url: &str) -> Result<()> {
@@ -114,20 +158,27 @@ pub fn extract(subject: &str, path: &str) -> Result<String> {
 }
 
 pub fn register(route: &Route) -> Result<Address> {
+    Ok(convert::address(host::mocks::register(&lowered_route(route))?))
+}
+
+pub fn register_template(route: &Route) -> Result<Address> {
+    Ok(convert::address(added::mock_templates::register(&lowered_route(route))?))
+}
+
+fn lowered_route(route: &Route) -> host::mocks::Route {
     let responder = match &route.responder {
         Responder::Fixed(reply) => host::mocks::Responder::Fixed(convert::mock_reply(reply)),
         Responder::Computed { tag, timeout } => {
             host::mocks::Responder::Computed(host::mocks::Computed { tag: tag.clone(), timeout_s: timeout.0 })
         }
     };
-    let route = host::mocks::Route {
+    host::mocks::Route {
         method: route.method.clone(),
         path: route.path.clone(),
         key_header: route.key_header.clone(),
         listen: route.listen,
         responder,
-    };
-    Ok(convert::address(host::mocks::register(&route)?))
+    }
 }
 
 pub fn find(method: &str, path: &str) -> Result<Option<Address>> {

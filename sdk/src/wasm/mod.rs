@@ -36,6 +36,7 @@ pub mod additions {
         world: "testlab:extension/additions@1.1.0",
         path: ["../wit", "../wit/1.1.0"],
         with: {
+            "testlab:extension/http@1.0.0": crate::wasm::guest::testlab::extension::http,
             "testlab:extension/types@1.0.0": crate::wasm::guest::testlab::extension::types,
             "testlab:extension/mocks@1.0.0": crate::wasm::guest::testlab::extension::mocks,
         },

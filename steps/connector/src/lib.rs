@@ -1,5 +1,6 @@
 //! The `connector/*` steps.
 
+mod by_bpn;
 mod consumer;
 mod dataplane;
 mod health_check;
@@ -16,6 +17,7 @@ testlab_sdk::export! {
     name: "connector",
     summary: "Offers, finds, negotiates and fetches data through dataspace connectors.",
     steps: [
+        by_bpn::ConnectorsByBpn,
         discovery::DiscoverConnector,
         catalog::QueryCatalog,
         catalog::QueryCatalogWithFilters,

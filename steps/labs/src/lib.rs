@@ -1,5 +1,6 @@
 //! The built-in `labs` extension.
 
+mod api;
 mod connector_queries;
 mod dynamic_mock;
 mod follow_cursor;
@@ -21,10 +22,28 @@ testlab_sdk::export! {
         follow_cursor::FollowCursor,
         dynamic_mock::DynamicMock,
         now::Now,
+        api::ApiRequest,
+        api::DataPlaneApiRequest,
+        api::ApiSweep,
+        api::ApiResponse,
+        api::ApiErrors,
+        api::ApiMock,
+        api::ApiCalls,
     ],
     wrappers: [retry_on::RetryOn],
     keys: [Async],
-    answers: dynamic_mock::DynamicMock,
+    answers: Mocks,
+}
+
+struct Mocks;
+
+impl Answers for Mocks {
+    fn answer(tag: &str, call: mocks::InboundCall) -> Result<mocks::MockReply> {
+        match tag.strip_prefix(api::MOCK_TAG) {
+            Some(own) => api::ApiMock::answer(own, call),
+            None => dynamic_mock::DynamicMock::answer(tag, call),
+        }
+    }
 }
 
 /// Lets a program that embeds the player start the test on demand. `run` and the server run it in its place.

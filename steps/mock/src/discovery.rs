@@ -7,8 +7,11 @@ use crate::stand_in::{self, bad_request};
 /// The tag of the route, and the key of the endpoints in the component's state.
 pub const TAG: &str = "discovery";
 const PATH: &str = "/api/administration/connectors/discovery";
+pub const FINDER_TAG: &str = "finder";
+const FINDER_PATH: &str = "/api/v1.0/administration/connectors/discovery/search";
 
-/// Stands in for a connector discovery service, which maps business partner numbers to connector endpoints.
+/// Stands in for a connector discovery service, which maps business partner numbers to connector endpoints, and for the
+/// Discovery Finder that leads to it.
 #[derive(Deserialize, JsonSchema)]
 pub struct Discovery {
     /// A name for the mock.
@@ -32,15 +35,23 @@ struct Mapping {
     endpoint: String,
 }
 
+#[derive(Serialize, JsonSchema)]
+pub struct Addresses {
+    /// Where it answers as the connector discovery.
+    edc_discovery_url: String,
+    /// Where it answers as the Discovery Finder.
+    discovery_finder_url: String,
+}
+
 impl Step for Discovery {
     const ID: &str = "mock/discovery";
-    type Output = ();
+    type Output = Addresses;
 
     fn contract(contract: Contract) -> Contract {
         contract.mock_role(MockRole::StandIn).opens_public_mock()
     }
 
-    fn run(self) -> Result<()> {
+    fn run(self) -> Result<Addresses> {
         let endpoints = match self.mappings {
             Mappings::Object(endpoints) => endpoints,
             Mappings::List(mappings) => mappings.into_iter().map(|mapping| (mapping.bpn, mapping.endpoint)).collect(),
@@ -49,8 +60,21 @@ impl Step for Discovery {
             return Err(Failure::authoring("`mappings` is empty. Give at least one number and its endpoint"));
         }
         state::set(TAG, &endpoints)?;
-        stand_in::open(TAG, "POST", PATH)
+        stand_in::open(TAG, "POST", PATH)?;
+        stand_in::open(FINDER_TAG, "POST", FINDER_PATH)?;
+        Ok(Addresses { edc_discovery_url: url_of(PATH)?, discovery_finder_url: url_of(FINDER_PATH)? })
     }
+}
+
+fn url_of(path: &str) -> Result<String> {
+    Ok(mocks::find("POST", path)?.map(|address| address.url).unwrap_or_default())
+}
+
+/// As a Discovery Finder, it knows one service: itself.
+pub fn search(body: &Value) -> Result<MockReply> {
+    let Some(types) = body["types"].as_array() else { return Ok(bad_request("the body must have a list `types`")) };
+    let itself = json!({"type": "bpn", "description": "Connector discovery", "endpointAddress": url_of(PATH)?});
+    Ok(MockReply::new(200, json!({"endpoints": Vec::from_iter(types.contains(&json!("bpn")).then_some(itself))})))
 }
 
 pub fn answer(body: &Value) -> Result<MockReply> {

@@ -31,6 +31,7 @@ impl Answers for StandIns {
         match tag {
             registry::TAG => registry::answer(call),
             discovery::TAG => discovery::answer(&call.body),
+            discovery::FINDER_TAG => discovery::search(&call.body),
             _ => Err(Failure::engine(format!("no mock was registered as `{tag}`"))),
         }
     }

@@ -1,7 +1,8 @@
-//! The built-in `security/*` steps: one for each OAuth2 grant, and one that verifies a token.
+//! The built-in `security/*` steps: OAuth2 grants, the verification of a token, API keys and Basic credentials.
 
 mod client;
 mod jwt;
+mod schemes;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -12,8 +13,8 @@ use tokens::Tokens;
 
 testlab_sdk::export! {
     name: "oauth2",
-    summary: "Tokens from an OAuth2 server, and their verification.",
-    steps: [ClientCredentials, Password, RefreshToken, jwt::VerifyJwt],
+    summary: "Tokens from an OAuth2 server and their verification, API keys and Basic credentials.",
+    steps: [ClientCredentials, Password, RefreshToken, jwt::VerifyJwt, schemes::ApiKey, schemes::Basic],
 }
 
 /// Gets a token with the client credentials grant. A refusal passes with no output, so check `status_code`.

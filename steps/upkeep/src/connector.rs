@@ -58,6 +58,10 @@ impl Step for TrySut {
         let protocol = trial.protocol()?;
         match Trial::of(ENGINE)?.management(Connector::engine)? {
             _ if protocol == Protocol::Wrong => {}
+            Some(engine) if Some(engine.release()) != trial.release => {
+                let message = format!("steps speak the release of the engine's connector, {}", engine.release().name());
+                trial.found.fault(trial.setting("version"), message, "give both connectors the same `version`");
+            }
             Some(engine) => trial.catalog(&engine, protocol)?,
             None => {
                 trial.report_silence(protocol);
@@ -128,6 +132,8 @@ impl Trial {
             _ => {
                 let remedy = match better_url(&connector)? {
                     Some(better) => format!("write {better}"),
+                    None if matches!(status, 300..400) => "give the address that it redirects to".to_owned(),
+                    None if status >= 500 => "see why the connector, or a gateway before it, is down".to_owned(),
                     None => "give the URL to which /v3/assets is added; it often has a port of its own".to_owned(),
                 };
                 self.found.fault(url, format!("no management API is there: {message}"), remedy);
@@ -140,16 +146,17 @@ impl Trial {
         let Some(address) = self.field("dsp_url")? else { return Ok(Protocol::Unbound) };
         let Some(release) = self.release else { return Ok(Protocol::Wrong) };
         let (url, version, name) = (self.setting("dsp_url"), self.setting("version"), release.name());
-        let versions = match Versions::at(&address, TIMEOUT)? {
+        let versions = match Versions::at(&address, TIMEOUT) {
             Ok(Some(versions)) => versions,
             Ok(None) => {
                 let message = format!("{address} answers, but does not list its protocol versions");
                 self.found.unchecked(version, message, "if a catalog is refused, check the path of `dsp_url`");
                 return Ok(Protocol::Plausible);
             }
-            Err(refusal) if self.binding == SUT => return Ok(Protocol::Silent(refusal.message)),
-            Err(refusal) => {
-                self.found.unreachable(url, &refusal.message);
+            Err(failure) if failure.code != code::TRANSPORT_FAILED => return Err(failure),
+            Err(failure) if self.binding == SUT => return Ok(Protocol::Silent(failure.message)),
+            Err(failure) => {
+                self.found.unreachable(url, &failure.message);
                 return Ok(Protocol::Wrong);
             }
         };
@@ -181,6 +188,10 @@ impl Trial {
         let engine = engine.clone().with_timeout(if is_silent { TIMEOUT } else { CATALOG_TIMEOUT });
         let (url, id_setting) = (self.setting("dsp_url"), self.setting("participant_id"));
         match empty_catalog(&engine, &provider)? {
+            Ok(catalog) if self.is_the_engines(catalog.provider_id(), &provider.id)? => {
+                let message = format!("{} is the address of the engine's own connector", provider.address);
+                self.found.fault(url, message, "give the address of the system under test");
+            }
             Ok(catalog) => {
                 self.found.ok(url, format!("the engine's connector reads the catalog of {}", provider.address));
                 self.compare_id(&provider.id, catalog.provider_id());
@@ -203,6 +214,11 @@ impl Trial {
             ),
         }
         Ok(())
+    }
+
+    fn is_the_engines(&self, stated: Option<&str>, bound: &str) -> Result<bool> {
+        let engine_id = binding::field(ENGINE, "participant_id")?;
+        Ok(self.binding == SUT && stated.is_some_and(|stated| stated != bound && engine_id.as_deref() == Some(stated)))
     }
 
     fn compare_id(&mut self, bound: &str, stated: Option<&str>) {
@@ -228,6 +244,9 @@ impl Trial {
         let alike: Vec<&str> = parties.flatten().filter(|party| is_did(party) == is_did(&id)).collect();
         match alike.first() {
             None => self.found.unchecked(setting, "the connector has not stated its id", REMEDY),
+            Some(_) if binding::field(SUT, "participant_id")?.as_ref() == Some(&id) => {
+                self.found.unchecked(setting, "it is the id of the system under test as well", REMEDY);
+            }
             Some(_) if alike.contains(&&*id) => self.found.ok(setting, format!("its agreements name {id}")),
             Some(_) => {
                 let parties = alike[..alike.len().min(2)].join(" and ");

@@ -45,7 +45,14 @@ impl Findings {
     }
 
     pub fn unreachable(&mut self, setting: String, reason: &str) {
-        self.fault(setting, without_pointer(reason), "correct the scheme, host and port, or start the service");
+        let remedy = match reason {
+            _ if reason.contains("certificate") => {
+                "name its authority in the setting `ca_file`, or mend the certificate"
+            }
+            _ if reason.contains("InvalidContentType") => "this port does not speak TLS; write http://",
+            _ => "correct the scheme, host and port, or start the service; behind a proxy, check NO_PROXY too",
+        };
+        self.fault(setting, without_pointer(reason), remedy);
     }
 }
 

@@ -1,6 +1,7 @@
 //! The built-in component behind `testlab doctor` and `testlab clean`. No TCK can use its steps.
 
 mod connector;
+mod discovery;
 mod finding;
 mod leftovers;
 mod mocks;
@@ -16,6 +17,7 @@ testlab_sdk::export! {
         connector::TryEngine,
         connector::TrySut,
         registry::TryRegistry,
+        discovery::TryDiscovery,
         mocks::TryMocks,
         leftovers::ListLeftovers,
         leftovers::RemoveLeftovers,

@@ -91,6 +91,7 @@ fn each_mistake_is_one_fault_that_names_its_setting() {
         ("sut.connector.dsp_url", "http://sut.test/dsp", "", "write http://sut.test/dsp/2025-1"),
         ("sut.connector.dsp_url", "http://sut.test/elsewhere", "", "with its path"),
         ("sut.connector.dsp_url", "http://old.test/dsp", "sut.connector.version", "version: jupiter"),
+        ("sut.connector.dsp_url", "http://engine.test/dsp/2025-1", "", "of the system under test"),
         ("sut.connector.participant_id", "BPNL1", "", "write did:web:sut"),
         ("sut.dtr.base_url", "http://dtr.test/registry", "", "write http://dtr.test"),
     ] {
@@ -107,7 +108,7 @@ fn leftovers_are_what_has_a_prefix_and_can_be_removed() {
         let ids = |ids: &[&str]| ids.iter().map(|id| json!({"@id": id, "createdAt": 7})).collect();
         ok(match request.url.strip_prefix(MANAGEMENT).unwrap() {
             "/v3/assets/request" => ids(&["testlab:r:free", "testlab:r:sold", "production"]),
-            "/v3/policydefinitions/request" => ids(&["testlab:r:terms", "testlab-terms"]),
+            "/v3/policydefinitions/request" => ids(&["testlab:r:50%41", "testlab-terms", "testlab:my own:terms"]),
             "/v3/contractdefinitions/request" => ids(&["testlab:r:offer"]),
             "/v3/contractagreements/retirements/request" => json!([{"agreementId": "retired"}]),
             _ => json!([
@@ -120,12 +121,11 @@ fn leftovers_are_what_has_a_prefix_and_can_be_removed() {
     });
     let leftovers = host.run::<ListLeftovers>(json!({"side": "engine"})).unwrap()["leftovers"].take();
     let ids: Vec<_> = leftovers.as_array().unwrap().iter().map(|it| it["id"].as_str().unwrap()).collect();
-    assert_eq!(ids, ["testlab:r:offer", "live", "testlab:r:terms", "testlab:r:free"]);
-    drop(host);
+    assert_eq!(ids, ["testlab:r:offer", "live", "testlab:r:50%41", "testlab:r:free"]);
 
-    let host = [204, 204, 404, 409].into_iter().fold(bound(&[]), |host, status| host.reply(Reply::new(status)));
-    let removal = host.run::<RemoveLeftovers>(json!({"side": "engine", "leftovers": leftovers})).unwrap();
-    let is_kept: Vec<_> = removal["refusals"].as_array().unwrap().iter().map(Value::is_string).collect();
-    assert_eq!(is_kept, [false, false, false, true]);
-    assert_eq!(host.requests()[1].json_body()["edc:agreementId"], "live");
+    let kept = host.run::<RemoveLeftovers>(json!({"side": "engine", "runs": ["r"]})).unwrap();
+    assert_eq!(kept["leftovers"], leftovers, "this connector says yes, and removes nothing");
+    let changes = host.requests().into_iter().filter(|request| !request.url.ends_with("/request"));
+    let changes: Vec<_> = changes.map(|request| request.url.replace(MANAGEMENT, "")).collect();
+    assert_eq!(changes[1..3], ["/v3/contractagreements/retirements", "/v3/policydefinitions/testlab:r:50%2541"]);
 }

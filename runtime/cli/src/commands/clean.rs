@@ -49,15 +49,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
                 return Ok(exit);
             }
         }
-        let mut kept = Vec::new();
-        for run_id in &dead {
-            kept.extend(survey.remove(run_id).await?);
-        }
-        for (leftover, reason) in &kept {
+        let kept = survey.remove(&dead).await?;
+        for leftover in &kept {
+            let reason = leftover.refusal.as_deref().unwrap_or("the connector still lists it");
             terminal.err(&format!("error: {} is still there: {}\n", named(leftover), escape(reason)));
         }
         let all = survey.leftovers.iter().filter(|(_, leftover)| dead.contains(&&*leftover.run_id)).count();
-        terminal.out(&format!("Removed {} of {}.\n", all - kept.len(), counted(all, "leftover")));
+        terminal.out(&format!("Removed {} of {}.\n", all.saturating_sub(kept.len()), counted(all, "leftover")));
         Ok(session::exit_code(kept.is_empty()))
     })
 }

@@ -13,6 +13,9 @@ pub enum Command {
     Tck {
         /// The folder to write; its name becomes the TCK's id
         dir: PathBuf,
+        /// Write a test for each read operation of this OpenAPI file, and sketch the writes
+        #[arg(long, value_name = "FILE")]
+        from_openapi: Option<PathBuf>,
     },
     /// Start an extension with steps of your own, and a TCK that uses it
     Step {
@@ -26,7 +29,8 @@ pub enum Command {
 
 pub fn run(command: Command) -> Result<ExitCode> {
     let next_steps = match command {
-        Command::Tck { dir } => scaffold::new_tck(&dir)?,
+        Command::Tck { dir, from_openapi: None } => scaffold::new_tck(&dir)?,
+        Command::Tck { dir, from_openapi: Some(file) } => scaffold::new_tck_from_openapi(&dir, &file)?,
         Command::Step { dir, lang } => scaffold::new_step(&dir, lang)?,
     };
     Terminal::stdio().out(&session::escaped_lines(&next_steps));

@@ -101,7 +101,7 @@ fn state_of(kit: &Path) -> State {
         true => (kit, kit.join(testlab::package::INDEX)),
         false => (kit.parent().unwrap_or(kit), kit.to_owned()),
     };
-    let places = ["tests", "schemas", "testdata", "components"].map(|folder| root.join(folder));
+    let places = ["tests", "schemas", "testdata", "apis", "components"].map(|folder| root.join(folder));
     let walk = |place| WalkDir::new(place).follow_links(true).sort_by_file_name();
     let state = |entry: walkdir::DirEntry| {
         // Editors keep their swap files hidden.

@@ -1,5 +1,6 @@
 //! The projects that `testlab new` writes.
 
+mod openapi;
 mod project;
 #[cfg(test)]
 mod tests;
@@ -36,6 +37,17 @@ pub fn new_tck(dir: &Path) -> Result<String> {
     add_editor_schemas(&mut project, "", Lab::new(Settings::default())?.catalog(), None);
     project.write()?;
     Ok(next_steps("a TCK", dir, &["testlab validate index.yaml", "testlab run index.yaml"]))
+}
+
+/// As [`new_tck`], with the tests of the API that `file` describes.
+pub fn new_tck_from_openapi(dir: &Path, file: &Path) -> Result<String> {
+    let mut project = Project::in_folder(dir)?;
+    let run = openapi::add_kit(&mut project, file)?;
+    project
+        .add(".gitignore".into(), TCK.get_file(".gitignore.in").map(include_dir::File::contents).unwrap_or_default());
+    add_editor_schemas(&mut project, "", Lab::new(Settings::default())?.catalog(), None);
+    project.write()?;
+    Ok(next_steps("a TCK", dir, &["testlab validate index.yaml", run]))
 }
 
 /// Writes an extension with a TCK that uses it, and gives the text that says what to do next.

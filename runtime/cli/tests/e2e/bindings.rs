@@ -23,6 +23,11 @@ fn connector() -> Service {
             assets.lock().unwrap().push(serde_json::from_str(&request.body).unwrap());
             Reply::json(json!({}))
         }
+        path if path.starts_with("assets/testlab:") => {
+            assets.lock().unwrap().truncate(1);
+            Reply::new(204, "")
+        }
+        "policydefinitions" => Reply::new(405, ""),
         "assets/request" => Reply::json(json!(*assets.lock().unwrap())),
         _ => Reply::json(json!([])),
     })
@@ -154,4 +159,14 @@ fn clean_spares_a_running_run_and_removes_a_killed_ones_on_approval() {
 
     project.testlab(&["clean", "--yes"]).exits(0).mentions("Removed 1 of 1");
     assert!(matches!(&deletes()[..], [one] if one.contains("/assets/testlab:") && one.ends_with(":parts")));
+}
+
+#[test]
+fn a_management_api_that_has_worked_answers_for_its_later_refusals() {
+    let connector = connector();
+    let policy = "{id: policy, uses: connector/provider/create_policy, with: {policy: {policy_id: terms}}}";
+    let (alone, later) =
+        (format!("execution: [{policy}]"), format!("execution: [{{uses: connector/health_check}}, {policy}]"));
+    project(&connector.url, &[("main", &alone)]).run(&[]).exits(1).mentions("no management API is there");
+    project(&connector.url, &[("main", &later)]).run(&[]).exits(1).never_shows("no management API is there");
 }

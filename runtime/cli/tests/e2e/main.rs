@@ -1,10 +1,12 @@
 //! End to end, through the binary.
 
+mod apis;
 mod bindings;
 mod checking;
 mod commands;
 mod containment;
 mod dataspace;
+mod discovery;
 mod harness;
 mod packages;
 mod playing;

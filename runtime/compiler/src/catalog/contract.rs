@@ -69,6 +69,10 @@ fn step_faults(step: &Step) -> Vec<String> {
             faults.push(format!("speaks of the parameter `{name}`, which its schema lacks"));
         }
     }
+    let has_steps = step.parameters.values().any(|parameter| parameter.late || parameter.nested.is_some());
+    if step.is_check() && (has_steps || step.params["properties"].get("input").is_none()) {
+        faults.push("may be a check, so it needs the parameter `input`, and can have no nested or late one".to_owned());
+    }
     for need in &step.needs {
         let right = match need {
             Need::Http | Need::Mocks | Need::Operator => continue,

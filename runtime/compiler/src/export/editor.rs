@@ -1,8 +1,9 @@
 //! JSON Schemas with which an editor completes and checks manifests and tests.
 
 use serde_json::{Map, Value, json};
-use testlab_contract::{Key, KeyPlace};
+use testlab_contract::{Key, KeyPlace, annotation};
 use testlab_language::{CHECK_USES, operator_names};
+use testlab_openapi::Syntax;
 
 use crate::Catalog;
 use crate::catalog::Vocabulary;
@@ -64,11 +65,12 @@ fn header(kind: &str, metadata: Value) -> Value {
     let standard = open(&["id"], json!({"id": text(), "version": text()}));
     let requirement = open(&["required"], json!({"required": flag(), "standard": standard}));
     let side = closed(&[], json!({"connector": requirement, "dtr": requirement}));
+    let engine = closed(&[], json!({"connector": requirement, "dtr": requirement, "discovery": requirement}));
     json!({
         "kind": {"const": kind}, "syntax": {"const": SYNTAX}, "testlab": {"const": SYNTAX},
         "id": named(&DOCUMENT_ID), "namespace": text(), "metadata": metadata,
         "dataspace": open(&["ecosystem", "version"], json!({"ecosystem": text(), "version": text()})),
-        "infrastructure": closed(&[], json!({"engine": side, "sut": side})),
+        "infrastructure": closed(&[], json!({"engine": engine, "sut": side})),
     })
 }
 
@@ -90,6 +92,7 @@ fn environment() -> Value {
         "variables": {"anyOf": [list(open(&["id", "uses", "with", "returns"], variable)), {"type": "object"}]},
         "services": list(service()),
         "schemas": assets(json!({"id": text(), "source": text()})),
+        "apis": list(closed(&["id", "source"], json!({"id": named(&STEP_ID), "source": text(), "type": {"enum": Syntax::BY_MEDIA_TYPE.map(|(name, _)| name)}}))),
         "testdata": assets(json!({"id": text(), "source": text(), "type": text()})),
     });
     closed(&[], properties)
@@ -156,7 +159,9 @@ fn or_reference(schema: &Value) -> Value {
         };
         (if keyword == "oneOf" { "anyOf".to_owned() } else { keyword.clone() }, value)
     };
-    let mut inner: Map<String, Value> = members.iter().map(relaxed).collect();
+    // Annotations are for the host, and a strict editor would complain of them.
+    let mut inner: Map<String, Value> =
+        members.iter().filter(|(key, _)| *key != annotation::API).map(relaxed).collect();
     let mut outer: Map<_, _> =
         ["description", "default"].iter().filter_map(|key| inner.shift_remove_entry(*key)).collect();
     outer.insert("anyOf".to_owned(), json!([inner, {"$ref": "#/$defs/reference"}]));
@@ -169,10 +174,16 @@ fn check(vocabulary: &Vocabulary<'_>) -> Value {
     let uses: Vec<String> = CHECK_USES.map(str::to_owned).into_iter().chain(with_operator).collect();
     let with = json!({
         "input": text(), "path": text(), "each": or_reference(&flag()), "operator": {"enum": operator_names().collect::<Vec<_>>()},
-        "severity": {"type": "string", "examples": ["hard", "soft"]}, "value": {}, "min": {}, "max": {}, "schema": {},
+        "severity": {"type": "string", "examples": ["hard", "soft"]}, "value": {}, "min": {}, "max": {}, "schema": {}, "api": text(),
     });
-    let properties = json!({"uses": {"enum": uses}, "name": text(), "with": open(&["input"], with)});
-    closed(&["uses"], with_added_keys(properties, KeyPlace::Check, vocabulary))
+    let mut added = vocabulary.step_ids();
+    added.retain(|id| vocabulary.action(id).is_some_and(|action| action.contract().is_check()));
+    let all: Vec<&str> = uses.iter().map(String::as_str).chain(added.iter().copied()).collect();
+    let properties = json!({"uses": {"enum": all}, "name": text(), "with": open(&[], with)});
+    let mut check = closed(&["uses"], with_added_keys(properties, KeyPlace::Check, vocabulary));
+    check["if"] = json!({"properties": {"uses": {"enum": uses}}});
+    check["then"] = json!({"properties": {"with": {"required": ["input"]}}});
+    check
 }
 
 fn with_added_keys(mut properties: Value, place: KeyPlace, vocabulary: &Vocabulary<'_>) -> Value {

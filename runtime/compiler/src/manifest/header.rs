@@ -75,7 +75,8 @@ pub(crate) fn read_requirements(document: &Fields<'_>) -> Vec<Requirement> {
         let Some(capabilities) = sides.mapping(side.as_str(), format!("`infrastructure.{}`", side.as_str())) else {
             continue;
         };
-        capabilities.only(&Capability::ALL.map(Capability::as_str));
+        let of_engine = (side == Side::Engine).then_some("discovery");
+        capabilities.only(&Vec::from_iter(Capability::ALL.map(Capability::as_str).into_iter().chain(of_engine)));
         for capability in Capability::ALL {
             let binding = BindingId { side, capability };
             let fields = capabilities.mapping(capability.as_str(), format!("`infrastructure.{binding}`"));
@@ -83,6 +84,11 @@ pub(crate) fn read_requirements(document: &Fields<'_>) -> Vec<Requirement> {
         }
     }
     requirements
+}
+
+pub(crate) fn needs_discovery(document: &Fields<'_>) -> bool {
+    let required = || document.get("infrastructure")?.get("engine")?.get("discovery")?.get("required")?.as_bool();
+    required().unwrap_or_default()
 }
 
 fn read_requirement(binding: BindingId, fields: &Fields<'_>) -> Requirement {

@@ -1,5 +1,7 @@
 //! Reads a manifest, in its usual or its compact form, into one model.
 
+mod alternatives;
+mod apis;
 mod assets;
 mod components;
 pub(crate) mod header;
@@ -17,6 +19,7 @@ use testlab_language::has_references;
 use testlab_settings::Requirement;
 use testlab_yaml::{Node, Span};
 
+pub(crate) use apis::ApiEntry;
 pub(crate) use assets::AssetEntry;
 pub(crate) use services::{AUTH_TYPES, SERVICE_TYPES, class_name};
 pub(crate) use variables::{SOURCES, VERBS};
@@ -74,6 +77,8 @@ pub(crate) struct Model {
     pub services: IndexMap<String, Option<Service>>,
     pub schemas: IndexMap<String, AssetEntry>,
     pub testdata: IndexMap<String, AssetEntry>,
+    pub apis: IndexMap<String, ApiEntry>,
+    pub needs_discovery: bool,
     /// The templates that hold references, by their names in the store.
     pub referring: HashSet<String>,
     pub tests: Option<Vec<TestEntry>>,
@@ -166,6 +171,7 @@ fn read(fields: &Fields<'_>, budget: &Budget) -> Model {
         release: read_release(fields, &metadata),
         metadata,
         requirements: header::read_requirements(fields),
+        needs_discovery: header::needs_discovery(fields),
         extensions: read_extensions(fields),
         checks: fields.choice("checks", &CHECK_MODES).unwrap_or_default(),
         tests: fields
@@ -190,8 +196,13 @@ fn read(fields: &Fields<'_>, budget: &Budget) -> Model {
 }
 
 fn read_environment(env: &Fields<'_>, budget: &Budget, model: &mut Model) {
-    env.only(&["variables", "services", "schemas", "testdata"]);
+    env.only(&["variables", "services", "schemas", "testdata", "apis"]);
     let variable_values = variables::read(env, budget, &mut model.variables);
+    alternatives::add_groups(env, &mut model.variables);
+    model.apis = apis::read(env);
+    if !model.apis.is_empty() && model.variables.keys().any(|id| id == "apis" || id.starts_with("apis.")) {
+        env.faults.fatal(env.key_span("apis"), "`env.apis` names the API files, so no variable may; rename it");
+    }
     let service_values = services::read(env, &mut model.services);
     model.schemas = assets::read(env, "schemas");
     model.testdata = assets::read(env, "testdata");
@@ -253,8 +264,9 @@ fn test_entry(node: &Node, manifest: &Fields<'_>) -> Option<TestEntry> {
 }
 
 impl Model {
-    /// Reads the schemas and the test data.
+    /// Reads the schemas, the test data and the API files.
     pub fn load_assets(&mut self, sources: &dyn Sources, budget: &Budget, faults: &Faults) {
+        self.apis.iter_mut().for_each(|(id, api)| api.load(id, sources, budget, faults));
         for (folder, assets) in [("schemas", &mut self.schemas), ("testdata", &mut self.testdata)] {
             for (id, asset) in assets {
                 asset.load(id, sources, budget, faults);

@@ -15,6 +15,7 @@ use testlab_settings::Requirements;
 pub use environment::{Asset, Service, Variable, VariableSource, VariableType};
 pub use source_map::SourceMap;
 pub use step::{Action, Check, NestedSteps, Return, Step, Wrapping};
+pub use testlab_openapi::{Api, Syntax};
 pub use testlab_outline::Signer;
 pub use testlab_yaml::{Position, Span};
 
@@ -31,6 +32,9 @@ pub struct Plan {
     pub services: Vec<Service>,
     pub schemas: Vec<Asset>,
     pub testdata: Vec<Asset>,
+    pub apis: Vec<Arc<Api>>,
+    /// The manifest requires the binding `engine.discovery`.
+    pub needs_discovery: bool,
     pub components: Vec<Component>,
     /// In run order; the preconditions, if any, come first.
     pub tests: Vec<Test>,
@@ -97,6 +101,11 @@ pub struct Test {
 }
 
 impl Plan {
+    /// The API file for which `value` stands in the store and in records.
+    pub fn api_of(&self, value: &Value) -> Option<&Arc<Api>> {
+        self.apis.iter().find(|api| api.summary() == value)
+    }
+
     /// Every step of every test, nested ones included.
     pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
         self.tests.iter().flat_map(Test::all_steps)

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,6 +28,8 @@ pub struct Step {
     pub wrappers: Vec<Wrapping>,
     pub returns: Vec<Return>,
     pub checks: Vec<Check>,
+    /// What runs each check that an extension contributes, by its position in `checks`.
+    pub added_checks: BTreeMap<usize, Arc<Action>>,
     pub condition: Option<Condition>,
     pub timeout: Option<Duration>,
     /// Its own extension keys; [`StepRef::all_keys`] adds the test's.
@@ -102,9 +105,10 @@ impl Step {
         self.checks.len() + self.nested.iter().flat_map(|list| &list.steps).map(Step::check_count).sum::<usize>()
     }
 
-    /// Whether a component that is not built in takes part. Such a one may make checks of its own.
+    /// Whether its contract says so, or a component that is not built in takes part.
     pub fn may_add_checks(&self) -> bool {
         self.extensions().any(|extension| !extension.is_built_in())
+            || self.contract().is_some_and(|it| it.makes_checks())
     }
 
     /// Adds what the plan knows to the description that events carry.
@@ -119,8 +123,9 @@ impl Step {
         }
     }
 
-    pub(super) fn extensions(&self) -> impl Iterator<Item = &Arc<Entry>> {
-        let own = self.action.iter().map(|action| &action.extension);
+    /// Those that run it, wrap it or check it.
+    pub fn extensions(&self) -> impl Iterator<Item = &Arc<Entry>> {
+        let own = self.action.iter().chain(self.added_checks.values()).map(|action| &action.extension);
         own.chain(self.wrappers.iter().map(|wrapping| &wrapping.extension))
     }
 

@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use testlab_contract::Phase;
 use testlab_language::{HandlePlace, step_of};
-use testlab_settings::{BindingId, binding_variable_names};
+use testlab_settings::{BindingId, Discovery, binding_variable_names};
 
 use super::Found;
 use crate::diagnostic::Faults;
@@ -86,7 +86,7 @@ impl<'a> Names<'a> {
             "infrastructure" => {
                 let end = written.match_indices('.').nth(3).map_or(written.len(), |(index, _)| index);
                 let (field, path) = written.split_at(end);
-                let is_field = BindingId::of_variable(field).is_some();
+                let is_field = BindingId::of_variable(field).is_some() || Discovery::is_readable(field);
                 without_path(
                     known(is_field, "write `infrastructure.SIDE.CAPABILITY.FIELD`"),
                     written,
@@ -130,6 +130,7 @@ impl<'a> Names<'a> {
         let (assets, general) = match first {
             "schemas" => (&model.schemas, "declare it under `env.schemas`"),
             "testdata" => (&model.testdata, "declare it under `env.testdata`"),
+            "apis" if !model.apis.is_empty() => return self.of_api(written, id, path),
             "services" => return self.of_service(id, path),
             _ if model.variables.contains_key(first) => {
                 let message = format!(
@@ -144,6 +145,16 @@ impl<'a> Names<'a> {
             (true, _) => Verdict::Fine,
             (_, true) => without_path(Verdict::Fine, written, path),
             _ => Verdict::Unknown(general),
+        }
+    }
+
+    fn of_api(&self, written: &str, id: &str, path: &str) -> Verdict {
+        match (self.model.apis.contains_key(id), path) {
+            (false, _) => Verdict::Unknown("declare it under `env.apis`"),
+            (true, "") => Verdict::Fine,
+            (true, _) => Verdict::Found(Finding::Wrong(format!(
+                "`{written}` reaches into an API file; write `env.apis.{id}`, and use `util/json_path_extract`"
+            ))),
         }
     }
 
@@ -202,6 +213,7 @@ impl<'a> Names<'a> {
         (model.variables.keys().map(under("env")))
             .chain(model.schemas.keys().map(under("env.schemas")))
             .chain(model.testdata.keys().map(under("env.testdata")))
+            .chain(model.apis.keys().map(under("env.apis")))
             .chain(model.services.keys().map(under("env.services")))
             .chain(model.metadata.fields.keys().map(under("metadata")))
             .chain(std::iter::once_with(binding_variable_names).flatten())

@@ -28,7 +28,9 @@ impl Planner<'_> {
     fn read_check(&mut self, check: &WrittenCheck<'_>, output: Option<&OutputFields<'_>>, place: Place<'_>) -> Check {
         let with = check.with.as_ref().map_or_else(|| Value::Object(Map::new()), |with| with.node.to_value());
         let is_severity = |fault: &CheckFault| severity_fault(&with).is_some_and(|bad| bad.message == fault.message);
-        for fault in check.uses.map(|uses| check_faults(uses, &with, output)).unwrap_or_default() {
+        let added = self.added_check(check).inspect(|action| self.check_added(check, action, &with, place));
+        let own_uses = check.uses.filter(|_| added.is_none());
+        for fault in own_uses.map(|uses| check_faults(uses, &with, output)).unwrap_or_default() {
             let span = match (&fault.key, &check.with) {
                 (Some(key), Some(with)) => with.key_span(key),
                 _ => check.fields.value_span("uses"),
@@ -45,7 +47,7 @@ impl Planner<'_> {
             for key in ["input", "path"] {
                 with[key].as_str().inspect(|path| self.check_path(path, key == "path", written.value_span(key)));
             }
-            if check.uses.is_some_and(is_schema_check) {
+            if check.uses.is_some_and(is_schema_check) && !self.check_api_schema(written) {
                 self.check_schema(&with["schema"], written.key_span("schema"));
             }
         }

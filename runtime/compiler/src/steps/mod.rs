@@ -1,6 +1,8 @@
 //! From written steps to planned ones, in two passes: their shape, then their meaning.
 
 mod accidents;
+mod added_checks;
+mod apis;
 mod checkpoints;
 mod checks;
 mod conditions;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
+use testlab_contract::annotation::Omission;
 use testlab_contract::{Caution, HandleUse, Parameter, ServiceClass};
 use testlab_language::{Hop, SchemaFault, binding_faults, references, truthy, whole_reference};
 use testlab_yaml::{Node, Span};
@@ -156,6 +157,16 @@ impl Planner<'_> {
         for caution in contract.cautions.iter().filter(|caution| applies(caution, step)) {
             let key = caution.written.as_ref().zip(step.with.as_ref()).map(|(name, with)| with.key_span(name));
             self.faults.warn(key.unwrap_or_else(|| step.fields.value_span("uses")), &caution.message);
+        }
+        step.with.iter().for_each(|with| self.check_api_parameters(contract, with));
+        for Omission { message, unless_written, unless_output } in contract.omissions() {
+            let is_written = |name: &String| step.parameter(name).is_some_and(|node| truthy(&node.to_value()));
+            let is_output = |name: String| {
+                self.earlier_actions.iter().any(|it| it.contract().output["properties"].get(&name).is_some())
+            };
+            if !unless_written.iter().any(is_written) && !unless_output.is_some_and(is_output) {
+                self.faults.warn(step.fields.value_span("uses"), message);
+            }
         }
     }
 }

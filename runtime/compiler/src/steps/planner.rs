@@ -66,6 +66,7 @@ pub(super) struct Planner<'a> {
     pub earlier: StepNames<'a>,
     /// The names under the `returns` of earlier built-in steps. No other step stores under a bare name.
     pub earlier_returns: BTreeSet<&'a str>,
+    pub earlier_actions: Vec<Arc<Action>>,
     pub checkpoints: Vec<CheckpointEntry>,
     source_map: SourceMap,
 }
@@ -84,7 +85,7 @@ pub(crate) fn plan_phases<'a>(
     for (phase, steps) in Phase::ALL.into_iter().zip(phases) {
         steps.iter().for_each(|step| step.for_each_in_phase(&mut |step| add_names(&mut all, phase, step)));
     }
-    let (earlier, earlier_returns, checkpoints) = Default::default();
+    let (earlier, earlier_returns, earlier_actions, checkpoints) = Default::default();
     let source_map = SourceMap::of_file(path);
     let mut planner = Planner {
         context,
@@ -95,6 +96,7 @@ pub(crate) fn plan_phases<'a>(
         all,
         earlier,
         earlier_returns,
+        earlier_actions,
         checkpoints,
         source_map,
     };
@@ -171,6 +173,8 @@ impl<'a> Planner<'a> {
         let returns = self.read_returns(step, place);
         if place.answering.is_none() {
             add_names(&mut self.earlier, place.phase, step);
+            let is_new = |action: &&Arc<Action>| !self.earlier_actions.iter().any(|known| Arc::ptr_eq(known, action));
+            self.earlier_actions.extend(step.action.as_ref().filter(is_new).cloned());
             if step.action.as_ref().is_none_or(|action| action.extension.is_built_in()) {
                 self.earlier_returns.extend(step.returns.iter().map(|entry| entry.name));
             }
@@ -186,6 +190,9 @@ impl<'a> Planner<'a> {
             wrappers: parameters.wrappers,
             returns,
             checks,
+            added_checks: (step.checks.iter().enumerate())
+                .filter_map(|(index, check)| Some((index, self.added_check(check)?)))
+                .collect(),
             condition: condition.unwrap_or_default(),
             timeout: step.timeout,
             keys: self.key_uses.read(&step.fields, KeyPlace::Step, self.context.vocabulary, place.key_level()),

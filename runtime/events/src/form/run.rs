@@ -47,6 +47,7 @@ pub fn run_result(result: &RunResult) -> Object<'_> {
         "inputs": result.identity.as_ref().filter(|it| !it.inputs.is_empty()).map(|it| Object::from_iter(&it.inputs)),
         "caveats": Json::of(&result.caveats),
         "criteria": (!result.criteria.is_empty()).then(|| Json::of(&result.criteria)),
+        "apis": (!result.apis.is_empty()).then(|| Json::of(&result.apis)),
         "tck_name": &result.run.tck_name,
         "started_at": result.span.started_at,
         "finished_at": result.span.finished_at,

@@ -16,8 +16,9 @@ use super::masking::Masking;
 use super::outlet::Outlet;
 use super::steps::{OpenStep, OpenSteps};
 use crate::{
-    Activity, AssertionSummary, CaveatKind, Control, Criterion, Entry, Event, Remark, RunEnd, RunInfo, RunResult, Span,
-    StepContext, StepOutcome, StepRef, StepResult, TEST_CANCELLED, TestEnd, TestInfo, TestResult, Verdict,
+    Activity, ApiCoverage, AssertionSummary, CaveatKind, Control, Criterion, Entry, Event, Remark, RunEnd, RunInfo,
+    RunResult, Span, StepContext, StepOutcome, StepRef, StepResult, TEST_CANCELLED, TestEnd, TestInfo, TestResult,
+    Verdict,
 };
 
 pub struct Journal {
@@ -34,6 +35,7 @@ pub struct Journal {
     occurrences: HashMap<Discriminant<Control>, u32>,
     caveats: Caveats,
     criteria: Vec<Criterion>,
+    apis: Vec<ApiCoverage>,
     result: Option<Arc<RunResult>>,
 }
 
@@ -52,6 +54,7 @@ impl Journal {
             finished_tests: BTreeMap::new(),
             occurrences: HashMap::new(),
             caveats: Caveats::default(),
+            apis: Vec::new(),
             criteria: Vec::new(),
             result: None,
         }
@@ -86,6 +89,7 @@ impl Journal {
                 self.caveats.add(kind, Some(name));
             }
             Remark::Criteria(criteria) => self.criteria = criteria,
+            Remark::Apis(apis) => self.apis = apis,
         }
     }
 
@@ -296,7 +300,8 @@ impl Journal {
         criteria.iter_mut().for_each(|criterion| self.masking.criterion(criterion));
         criteria.sort_by(Criterion::natural_order);
         let caveats = std::mem::take(&mut self.caveats).conclude(&tests, &criteria);
-        let result = RunResult { run, verdict, span, tests, error, refused, identity, caveats, criteria };
+        let apis = std::mem::take(&mut self.apis);
+        let result = RunResult { run, verdict, span, tests, error, refused, identity, caveats, criteria, apis };
         self.result = Some(self.outlet.finish_run(self.now, result));
     }
 

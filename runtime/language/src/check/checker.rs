@@ -9,7 +9,7 @@ use testlab_mask::Masker;
 use super::form::Severity;
 use super::hearing::{Hearing, Rules};
 use crate::schema::Schemas;
-use crate::{OutputFields, Readings, Shared, Subject};
+use crate::{OutputFields, Readings, Shared, Subject, Violation};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct CheckResult {
@@ -74,6 +74,11 @@ impl Checker {
 
     pub fn provide_schema(&self, uri: &str, document: Value) {
         self.schemas.provide(uri, document);
+    }
+
+    /// The faults of `subject`, for a step that words them itself. Nothing is fetched.
+    pub fn violations(&self, schema: &Value, subject: &Value, formats: bool) -> Result<Vec<Violation>, Failure> {
+        self.schemas.violations(schema, subject, formats)
     }
 
     /// Evaluates one check by loose rules. `with` is already resolved, and `fields` describes the step's output.

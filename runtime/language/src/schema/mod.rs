@@ -34,6 +34,7 @@ const MOST_DOCUMENTS: usize = 100;
 /// The most unresolved `$ref` targets in a schema. Each costs one more attempt to compile it.
 const MOST_DANGLING: usize = 100;
 const MOST_SHOWN: usize = 5;
+const TOO_MANY_TO_TELL: &str = "its alternatives are too many to tell where";
 /// A larger subject could have millions of faults, so only its first is looked for.
 const MOST_VALUES_FULLY_REPORTED: u64 = 30_000;
 /// How many subschemas may be visited for the verdict: to begin with, and for each value of the subject.
@@ -66,6 +67,19 @@ pub(crate) struct Fit {
     pub objection: Option<String>,
     /// Loose rules parsed a text, or overlooked a `format`.
     pub was_lenient: bool,
+}
+
+/// One way in which a subject does not fit a schema.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Violation {
+    /// Into the subject.
+    pub pointer: String,
+    pub keyword: String,
+    /// Into the schema, after every `$ref`.
+    pub schema_pointer: String,
+    /// It quotes no value.
+    pub message: String,
 }
 
 enum Halt {
@@ -108,21 +122,58 @@ impl Schemas {
         let schema = parsed(schema, &|| "`schema`".to_owned())?;
         let read = |(index, subject)| if exact { Ok(Cow::Borrowed(subject)) } else { parsed(subject, &|| name(index)) };
         let subjects: Vec<Cow<'_, Value>> = written.iter().enumerate().map(read).collect::<Result<_, _>>()?;
-        if !schema.is_object() {
-            return Err(Halt::Objection(format!("`schema` must be an object, not {}", kind(&schema))));
-        }
-        let subschemas = self.documents.0.read().values().chain([&*schema]).map(stack::objects).sum();
-        let work = || {
-            let key = (self.documents.0.read().len(), schema.to_string());
-            let validator = self.validators.get_or_compile(key, || self.compile(&schema))?;
-            let judge_all =
-                || subjects.iter().enumerate().try_for_each(|(index, each)| judge(&validator, each, &|| name(index)));
-            let (verdict, overlooked) = format::watching(exact, || dangling::unless_reached(judge_all));
-            verdict.map_err(|missing| self.halt_at(missing))??;
-            Ok(overlooked || (!exact && written.iter().any(Value::is_string)))
+        let judge_all = |validator: &Validator| {
+            subjects.iter().enumerate().try_for_each(|(index, each)| judge(validator, each, &|| name(index)))
         };
         let depth = subjects.iter().map(|subject| depth(subject)).max().unwrap_or_default();
-        stack::run_with_room(subschemas, depth, work).map_err(|failure| Halt::Error(CheckError::Failed(failure)))?
+        let ((), overlooked) = self.apply(&schema, depth, exact, judge_all)?;
+        Ok(overlooked || (!exact && written.iter().any(Value::is_string)))
+    }
+
+    /// Every fault of `subject`, as far as finding them is affordable.
+    pub fn violations(&self, schema: &Value, subject: &Value, formats: bool) -> Result<Vec<Violation>, Failure> {
+        let find = |validator: &Validator| {
+            let violation = |error: &ValidationError<'_>| Violation {
+                pointer: error.instance_path().to_string(),
+                keyword: error.schema_path().as_str().rsplit('/').next().unwrap_or_default().to_owned(),
+                schema_pointer: error.schema_path().to_string(),
+                message: complaint(error),
+            };
+            let untold = || vec![Violation { message: TOO_MANY_TO_TELL.to_owned(), ..Violation::default() }];
+            Ok(match fits(validator, subject)? {
+                true => Vec::new(),
+                false => errors(validator, subject).map_or_else(untold, |all| all.iter().map(violation).collect()),
+            })
+        };
+        self.apply(schema, depth(subject), formats, find).map(|(found, _)| found).map_err(|halt| match halt {
+            Halt::Objection(message) => Failure::authoring(message),
+            Halt::Error(CheckError::Failed(failure)) => failure,
+            Halt::Error(CheckError::NeedsSchema(uri)) => {
+                Failure::authoring(format!("the schema refers to {uri}, which is not fetched here; write it out"))
+            }
+        })
+    }
+
+    /// Does `work` with the compiled schema, and says whether a `format` was overlooked.
+    fn apply<T: Send>(
+        &self,
+        schema: &Value,
+        subject_depth: usize,
+        formats: bool,
+        work: impl FnOnce(&Validator) -> Result<T, Halt> + Send,
+    ) -> Result<(T, bool), Halt> {
+        if !schema.is_object() {
+            return Err(Halt::Objection(format!("`schema` must be an object, not {}", kind(schema))));
+        }
+        let subschemas = self.documents.0.read().values().chain([schema]).map(stack::objects).sum();
+        let work = || {
+            let key = (self.documents.0.read().len(), schema.to_string());
+            let validator = self.validators.get_or_compile(key, || self.compile(schema))?;
+            let (result, overlooked) = format::watching(formats, || dangling::unless_reached(|| work(&validator)));
+            Ok((result.map_err(|missing| self.halt_at(missing))??, overlooked))
+        };
+        stack::run_with_room(subschemas, subject_depth, work)
+            .map_err(|failure| Halt::Error(CheckError::Failed(failure)))?
     }
 
     fn compile(&self, schema: &Value) -> Result<Validator, Halt> {
@@ -213,42 +264,57 @@ fn parsed<'v>(value: &'v Value, name: &dyn Fn() -> String) -> Result<Cow<'v, Val
         .map_err(|error| Halt::Objection(format!("{} is text that is not JSON: {error}", name())))
 }
 
-fn judge(validator: &Validator, subject: &Value, name: &dyn Fn() -> String) -> Result<(), Halt> {
+/// The size of `subject` in bytes and in values.
+fn measure(subject: &Value) -> (u64, u64) {
     let bytes = size_within(subject, u64::MAX).unwrap_or_default();
-    let values = bytes / NODE_BYTES;
-    let visits = |(base, per_value)| base + per_value * values;
-    let fits = regex::within_time(bytes, || fuel::within(visits(VERDICT_VISITS), || validator.is_valid(subject)))
+    (bytes, bytes / NODE_BYTES)
+}
+
+fn fits(validator: &Validator, subject: &Value) -> Result<bool, Halt> {
+    let (bytes, values) = measure(subject);
+    let visits = VERDICT_VISITS.0 + VERDICT_VISITS.1 * values;
+    regex::within_time(bytes, || fuel::within(visits, || validator.is_valid(subject)))
         .ok_or_else(|| too_costly("a `pattern` of the schema backtracks too much on this subject; simplify it"))?
-        .ok_or_else(|| too_costly("the schema has too many alternatives to try on this subject; simplify it"))?;
-    if fits {
+        .ok_or_else(|| too_costly("the schema has too many alternatives to try on this subject; simplify it"))
+}
+
+/// The faults of a subject that does not fit; `None` if finding them takes too long.
+fn errors<'s>(validator: &'s Validator, subject: &'s Value) -> Option<Vec<ValidationError<'s>>> {
+    let (bytes, values) = measure(subject);
+    let find = || match values <= MOST_VALUES_FULLY_REPORTED {
+        true => validator.iter_errors(subject).collect(),
+        false => Vec::from_iter(validator.validate(subject).err()),
+    };
+    let found = regex::within_time(bytes, || fuel::within(REPORT_VISITS.0 + REPORT_VISITS.1 * values, find));
+    found.flatten().filter(|errors| !errors.is_empty())
+}
+
+fn judge(validator: &Validator, subject: &Value, name: &dyn Fn() -> String) -> Result<(), Halt> {
+    if fits(validator, subject)? {
         return Ok(());
     }
-    let find_faults = || fuel::within(visits(REPORT_VISITS), || violations(validator, subject, values));
-    let faults = regex::within_time(bytes, find_faults).flatten();
-    let faults = faults.unwrap_or_else(|| "its alternatives are too many to tell where".to_owned());
+    let faults = errors(validator, subject).map_or_else(
+        || TOO_MANY_TO_TELL.to_owned(),
+        |errors| {
+            let more = (errors.len() > MOST_SHOWN).then(|| format!("and {} more", errors.len() - MOST_SHOWN));
+            errors.iter().take(MOST_SHOWN).map(violation).chain(more).collect::<Vec<_>>().join("; ")
+        },
+    );
     Err(Halt::Objection(format!("{} does not fit the schema: {faults}", name())))
 }
 
-fn violations(validator: &Validator, subject: &Value, values: u64) -> String {
-    let errors: Vec<ValidationError<'_>> = if values <= MOST_VALUES_FULLY_REPORTED {
-        validator.iter_errors(subject).collect()
-    } else {
-        validator.validate(subject).err().into_iter().collect()
-    };
-    let shown = errors.iter().take(MOST_SHOWN).map(violation);
-    let more = (errors.len() > MOST_SHOWN).then(|| format!("and {} more", errors.len() - MOST_SHOWN));
-    shown.chain(more).collect::<Vec<_>>().join("; ")
-}
-
-fn violation(error: &ValidationError<'_>) -> String {
+fn complaint(error: &ValidationError<'_>) -> String {
     let what = match error.kind() {
         // The validator's own message would print the subschema, with the keyword that counts visits.
         ValidationErrorKind::Not { .. } => "the value has a form that `not` excludes".to_owned(),
         _ => error.masked_with("the value").to_string(),
     };
-    let what = testlab_mask::truncate(&what, 300);
+    testlab_mask::truncate(&what, 300).into_owned()
+}
+
+fn violation(error: &ValidationError<'_>) -> String {
     match error.instance_path().as_str() {
-        "" => what.into_owned(),
-        place => format!("at {place}, {what}"),
+        "" => complaint(error),
+        place => format!("at {place}, {}", complaint(error)),
     }
 }

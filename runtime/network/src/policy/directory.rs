@@ -43,6 +43,8 @@ impl Directory {
                 }
             }
         }
+        let of_discovery = config.bindings.discovery().fields().filter(|(field, _)| field.ends_with("_url"));
+        directory.bound.extend(of_discovery.filter_map(|(_, url)| Area::parse(url)));
         for service in &config.services {
             let target = Target::Service(service.name.clone());
             directory.add(&target, &service.base_url);

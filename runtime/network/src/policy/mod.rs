@@ -13,7 +13,7 @@ use std::collections::HashSet;
 use parking_lot::RwLock;
 use serde_json::json;
 use testlab_contract::Failure;
-use testlab_settings::BindingId;
+use testlab_settings::{BindingId, Discovery};
 use url::Url;
 
 pub use self::consent::Consent;
@@ -58,6 +58,8 @@ pub(crate) struct Policy {
     /// The setting `allow`.
     allowed: Vec<Reach>,
     dataplanes: RwLock<HashSet<Origin>>,
+    /// What the bound Discovery Finder has named.
+    discovered: RwLock<HashSet<Origin>>,
     mocks: MockAddresses,
 }
 
@@ -70,6 +72,7 @@ impl Policy {
             allowed: allowed.collect::<Result<_, _>>()?,
             directory,
             dataplanes: RwLock::default(),
+            discovered: RwLock::default(),
             mocks: config.mocks.as_ref().map(MockAddresses::new).unwrap_or_default(),
         })
     }
@@ -174,6 +177,7 @@ impl Policy {
             || self.directory.bound.iter().any(|area| area.origin == *origin)
             || self.allows_origin(origin)
             || self.dataplanes.read().contains(origin)
+            || self.discovered.read().contains(origin)
             || self.mocks.is_own(origin, path);
         if reachable { Ok(()) } else { Err(strict_denial(&origin.to_string(), &Target::from(origin))) }
     }
@@ -182,6 +186,9 @@ impl Policy {
     pub fn permit_service(&self, caller: Caller<'_>, name: &str) -> Result<(), Failure> {
         let target = Target::Service(name.to_owned());
         match caller {
+            _ if name == Discovery::NAME && !caller.manages() => {
+                Err(Failure::denied(format!("only the step that discovers connectors may use `{name}`")))
+            }
             Caller::Component(grant) if !grant.has(|reach| reach.target == target) => {
                 Err(self.component_denial(grant, &format!("use the credentials of the service `{name}`"), &target))
             }
@@ -211,6 +218,10 @@ impl Policy {
                  address, or run with `--network open`"
             ))),
         }
+    }
+
+    pub fn declare_discovered(&self, url: &str) {
+        self.discovered.write().extend(Origin::parse(url));
     }
 
     pub fn declare_dataplane(&self, url: &str, answered_by: &str) {

@@ -1,6 +1,6 @@
 //! Tells a binding that never worked from a system that fails, and does not wait for the former twice.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::pin::pin;
 use std::time::{Duration, Instant};
 
@@ -33,6 +33,8 @@ pub struct Misbinding {
 pub(crate) struct Bound {
     addresses: Vec<Address>,
     standings: Mutex<HashMap<Origin, Standing>>,
+    /// The bindings whose management API has worked.
+    proven: Mutex<HashSet<BindingId>>,
     default_timeout: Duration,
 }
 
@@ -55,29 +57,37 @@ impl Bound {
             let address = |(field, url)| Some(Address { binding: binding.id(), field, url: Url::parse(url).ok()? });
             binding.urls().filter_map(address)
         });
-        Self { addresses: addresses.collect(), standings: Mutex::default(), default_timeout }
+        Self { addresses: addresses.collect(), standings: Mutex::default(), proven: Mutex::default(), default_timeout }
     }
 
     /// The longest of the addresses that `url` lies below.
     fn address_of(&self, url: &Url) -> Option<&Address> {
         let holds = |address: &&Address| {
-            let rest = url.path().strip_prefix(address.url.path().trim_end_matches('/'));
+            // A connector lists its versions beside that of its `dsp_url`.
+            let root = address.url.path().trim_end_matches('/').trim_end_matches("/2025-1");
+            let rest = url.path().strip_prefix(root);
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/')) && address.url.origin() == url.origin()
         };
         self.addresses.iter().filter(holds).max_by_key(|address| address.url.path().len())
     }
 
-    /// Judges the reply to a request that a connector step made with a binding's own key.
+    /// Judges the reply to a request that a connector step made with a binding's own key. Once the binding has answered
+    /// as a management API, nothing that it says is held against the binding.
     pub fn misbinding(&self, reply: &crate::Reply) -> Option<Misbinding> {
-        let url = Url::parse(&reply.url).ok().filter(|_| matches!(reply.status, 401 | 403..=405))?;
+        let url = Url::parse(&reply.url).ok()?;
         let Address { binding, .. } = self.address_of(&url).filter(|address| address.field == MANAGEMENT_URL)?;
-        // A management API tells of a missing resource in JSON or not at all, and a query is never missing.
         let is_a_page = !reply.body.is_empty() && !MediaType::of(reply.header("content-type")).is_json();
-        let names_a_resource = !is_a_page && !url.path().ends_with("/request");
+        let mut proven = self.proven.lock();
         let (fault, field) = match reply.status {
+            _ if proven.contains(binding) => return None,
             401 | 403 => ("the connector refuses the key", "api_key"),
-            404 if names_a_resource => return None,
-            _ => ("no management API is there", MANAGEMENT_URL),
+            404 if url.path().ends_with("/request") => ("no management API is there", MANAGEMENT_URL),
+            300..=399 | 405 | 503 => ("no management API is there", MANAGEMENT_URL),
+            200 | 404 if is_a_page => ("no management API is there", MANAGEMENT_URL),
+            _ => {
+                proven.insert(*binding);
+                return None;
+            }
         };
         let refused_key = (field != MANAGEMENT_URL).then(|| binding.variable(field));
         Some(Misbinding { message: format!("{fault}; {}", remedy(*binding, field)), refused_key })
@@ -95,8 +105,13 @@ impl Bound {
         let unproven = (standing != Some(Standing::Answered)).then(|| self.address_of(request.url)).flatten();
         let started = Instant::now();
         let mut sending = pin!(transport.exchange(request, bounds, call));
+        let knock = async |address: &Address| {
+            address.knock(transport, request).await?;
+            self.standings.lock().insert(request.origin.clone(), Standing::Answered);
+            Ok(())
+        };
         let outcome = match unproven {
-            Some(address) if standing == Some(Standing::Stalls) => match address.knock(transport, request).await {
+            Some(address) if standing == Some(Standing::Stalls) => match knock(address).await {
                 Ok(()) => sending.await,
                 Err(no_reply) => Err(no_reply),
             },
@@ -105,7 +120,7 @@ impl Bound {
                 Ok(outcome) => outcome,
                 Err(_) => tokio::select! {
                     outcome = &mut sending => outcome,
-                    Err(no_reply) = address.knock(transport, request) => Err(no_reply),
+                    Err(no_reply) = knock(address) => Err(no_reply),
                 },
             },
             _ => sending.await,
@@ -115,7 +130,8 @@ impl Bound {
             Err(NoReply::Absent(failure)) => failure,
             // A step with a shorter timeout of its own is testing how soon the answer comes.
             Err(NoReply::Silent(failure)) if bounds.silence >= self.default_timeout => failure,
-            Err(NoReply::Silent(failure) | NoReply::Other(failure)) => return Err(failure),
+            Err(NoReply::Dropped(failure)) if unproven.is_some_and(|it| it.field == MANAGEMENT_URL) => failure,
+            Err(NoReply::Silent(failure) | NoReply::Dropped(failure) | NoReply::Other(failure)) => return Err(failure),
             Ok(reply) => {
                 standings.insert(request.origin.clone(), Standing::Answered);
                 return Ok(reply);
@@ -140,7 +156,7 @@ impl Address {
         let call = format!("a request to {}, which has not answered in this run,", beside.origin);
         match transport.exchange(&request, bounds, &call).await {
             Err(NoReply::Absent(failure) | NoReply::Silent(failure)) => Err(NoReply::Absent(failure)),
-            Ok(_) | Err(NoReply::Other(_)) => Ok(()),
+            Ok(_) | Err(NoReply::Dropped(_) | NoReply::Other(_)) => Ok(()),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod bound;
 mod cookies;
+mod discovery;
 mod headers;
 mod hop;
 mod secrets;
@@ -16,6 +17,7 @@ use testlab_recording::Strand;
 pub(crate) use self::bound::Bound;
 pub use self::bound::Misbinding;
 pub use self::cookies::Cookies;
+pub(crate) use self::discovery::Finder;
 pub(crate) use self::services::Services;
 
 use self::hop::Hop;

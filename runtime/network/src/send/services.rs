@@ -7,6 +7,7 @@ use bytes::Bytes;
 use serde_json::Value;
 use testlab_contract::Failure;
 use testlab_mask::MASK;
+use testlab_settings::Discovery;
 use tokio::sync::Mutex;
 use url::form_urlencoded;
 
@@ -41,7 +42,7 @@ struct Token {
 }
 
 impl Services {
-    pub fn new(services: Vec<Service>, vault: &Vault) -> Self {
+    pub fn new(services: impl IntoIterator<Item = Service>, vault: &Vault) -> Self {
         let sealed = services.into_iter().map(|Service { name, base_url, auth, .. }| {
             let origin = Origin::parse(&base_url);
             let credentials = match auth {
@@ -112,12 +113,23 @@ impl Network {
             }
             Some(Credentials::None) => return Ok(()),
             Some(Credentials::Key { header, handle }) => (header.as_str(), handle.clone()),
+            Some(Credentials::Client(client)) if service == Discovery::NAME && self.finder.has_named(target) => {
+                let token = self.token(client, request.timeout_s, sender).await?;
+                (
+                    "Authorization",
+                    format!(
+                        "Bearer {}",
+                        self.vault.seal_for_service(client.token_name(), &token, Some(target.clone()))
+                    ),
+                )
+            }
             Some(Credentials::Client(client)) if client.origin.as_ref() != Some(target) => {
                 return Err(origin_mismatch(&client.token_name(), client.origin.as_ref(), target));
             }
-            Some(Credentials::Client(client)) => {
-                ("Authorization", format!("Bearer {}", self.token(client, request.timeout_s, sender).await?))
-            }
+            Some(Credentials::Client(client)) => (
+                "Authorization",
+                format!("Bearer {}", client.seal(&self.token(client, request.timeout_s, sender).await?, &self.vault)),
+            ),
         };
         request.headers.retain(|(own, _)| !own.eq_ignore_ascii_case(name));
         request.headers.push((name.to_owned(), value));
@@ -128,7 +140,7 @@ impl Network {
         let mut kept = client.token.lock().await;
         let usable = kept.as_ref().filter(|token| token.renew_at.is_none_or(|time| Instant::now() < time));
         if let Some(token) = sender.strand.kept(&client.token_name(), usable.map(|token| token.value.clone())) {
-            return Ok(client.seal(&token, &self.vault));
+            return Ok(token);
         }
         let request = Request {
             method: "POST".to_owned(),
@@ -155,6 +167,6 @@ impl Network {
                 client.service, reply.status
             ))
         })?;
-        Ok(client.seal(&kept.insert(token).value, &self.vault))
+        Ok(kept.insert(token).value.clone())
     }
 }

@@ -63,6 +63,8 @@ pub(crate) enum NoReply {
     Absent(Failure),
     /// Not a byte came back.
     Silent(Failure),
+    /// The connection ended, or what came back is not HTTP.
+    Dropped(Failure),
     Other(Failure),
 }
 
@@ -99,6 +101,9 @@ impl Transport {
         let response = match timeout(bounds.silence, self.head(request)).await {
             Ok(Ok(response)) => response,
             Ok(Err(fault)) if fault.is_absence() => return Err(NoReply::Absent(explain(fault))),
+            Ok(Err(Fault::Client(error))) if !error.is_connect() && !error.is_builder() => {
+                return Err(NoReply::Dropped(explain(Fault::Client(error))));
+            }
             Ok(Err(fault)) => return Err(NoReply::Other(explain(fault))),
             Err(_) => return Err(NoReply::Silent(explain(Fault::Silent))),
         };

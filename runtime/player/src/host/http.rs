@@ -1,6 +1,7 @@
-//! The `http` and `credentials` imports.
+//! The `http`, `http-batch` and `credentials` imports.
 
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use testlab_contract::{Failure, Need};
 use testlab_network::{self as network, Caller};
@@ -21,6 +22,22 @@ impl StepHost {
         let sent = self.frame.send(about, self.caller(), network_request(request), &self.strand, &count).await;
         let (call, reply) = sent.map_err(|failure| self.scrubbed_failure(failure))?;
         Ok(guest_reply(call, &reply, discard_body))
+    }
+
+    pub(super) async fn send_side_by_side(
+        &self,
+        requests: Vec<Request>,
+    ) -> Result<Vec<Result<(Reply, Duration), Failure>>, Failure> {
+        self.refuse_if_stopping()?;
+        let discarded: Vec<bool> = requests.iter().map(|request| request.discard_body).collect();
+        let (about, count) = (&self.participant.about, || self.count_request());
+        let requests = requests.into_iter().map(network_request).collect();
+        let outcomes = self.frame.send_all(about, self.caller(), requests, &self.strand, &count).await;
+        let for_guest = |(outcome, discard_body): (Result<(u32, network::Reply), Failure>, bool)| {
+            let (call, reply) = outcome.map_err(|failure| self.scrubbed_failure(failure))?;
+            Ok((guest_reply(call, &reply, discard_body), reply.duration))
+        };
+        Ok(outcomes.into_iter().zip(discarded).map(for_guest).collect())
     }
 
     fn count_request(&self) -> Result<(), Failure> {

@@ -1,16 +1,18 @@
 //! Routes each import to the capability that serves it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::Value;
 use testlab_contract::{CheckMode, Failure};
 use testlab_events::{self as events, Activity};
 use testlab_language as language;
+use testlab_mocks::RunMocks;
 use testlab_recording::{Json, Signature};
 use testlab_sandbox::{
     Ambient, Arrival, AssetKind, Context, Each, ExpectedCall, Finding, Host, Level, LoggedCall, MockAddress, Question,
-    Reply, Request, Route, StepResult, async_trait,
+    Reply, Request, Route, SchemaSource, StepResult, Violation, async_trait,
 };
 
 use super::StepHost;
@@ -129,7 +131,38 @@ impl Host for StepHost {
 
     async fn register_mock(&self, route: Route) -> Result<MockAddress, Failure> {
         self.strand.step_on().await;
-        self.register_route(route)
+        self.register_route(route, RunMocks::register)
+    }
+
+    async fn register_template(&self, route: Route) -> Result<MockAddress, Failure> {
+        self.strand.step_on().await;
+        self.register_route(route, RunMocks::register_template)
+    }
+
+    async fn send_all(&self, requests: Vec<Request>) -> Result<Vec<Result<(Reply, Duration), Failure>>, Failure> {
+        self.send_side_by_side(requests).await
+    }
+
+    fn api_operations(&self, api: &str, name: Option<&str>) -> Result<String, Failure> {
+        self.describe_operations(api, name)
+    }
+
+    fn api_example(&self, api: &str, at: &str) -> Result<Value, Failure> {
+        Ok(self.api(api)?.example_at(at))
+    }
+
+    fn api_exercised(&self, api: &str, operation: &str, status: u16) -> Result<(), Failure> {
+        let context = self.frame.context();
+        self.leave_mark(|| context.exercised.note(&context.program.plan, api, operation, status))
+    }
+
+    async fn validate(
+        &self,
+        schema: SchemaSource,
+        subject: Value,
+        formats: bool,
+    ) -> Result<(Vec<Violation>, usize), Failure> {
+        self.find_violations(schema, subject, formats).await
     }
 
     fn find_mock(&self, method: &str, path: &str) -> Result<Option<MockAddress>, Failure> {

@@ -19,7 +19,11 @@ impl StepHost {
         self.frame.lane.mocks.as_ref().ok_or_else(|| Failure::engine("the run started without its mock server"))
     }
 
-    pub(super) fn register_route(&self, route: Route) -> Result<MockAddress, Failure> {
+    pub(super) fn register_route(
+        &self,
+        route: Route,
+        register: fn(&RunMocks, mocks::Route) -> Result<mocks::Address, Failure>,
+    ) -> Result<MockAddress, Failure> {
         let Route { method, path, key_header, listen, responder } = route;
         let responder = match responder {
             Responder::Fixed(reply) => mocks::Responder::Fixed(served(reply)),
@@ -29,7 +33,7 @@ impl StepHost {
             }
         };
         let route = mocks::Route { method: method.clone(), path: path.clone(), key_header, listen, responder };
-        let address = self.mocks()?.register(route)?;
+        let address = register(self.mocks()?, route)?;
         if listen {
             let url = address.url.clone();
             self.frame.record(Activity::Listening(Endpoint {

@@ -2,6 +2,7 @@
 
 mod ambient;
 mod answers;
+mod apis;
 mod choices;
 mod http;
 mod imports;

@@ -68,7 +68,8 @@ impl StepHost {
 
     pub(super) async fn resolve_late(&self, parameter: &str) -> Result<Option<Value>, Failure> {
         let Some(written) = self.frame.step().late.get(parameter) else { return Ok(None) };
-        let resolved = self.frame.resolve(written)?;
+        let (mut resolved, context) = (self.frame.resolve(written)?, self.frame.context());
+        crate::apis::expand(&context.program.plan, &mut resolved, &context.expansions.share())?;
         let schema = json!({"properties": {parameter: self.bound.action.late_params["properties"][parameter]}});
         let (written, about) = (json!({parameter: resolved}), Arc::clone(&self.frame.about));
         let wrong = move |faults| Failure::authoring(format!("a parameter of `{}` is wrong: {faults}", about.uses));

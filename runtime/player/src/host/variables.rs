@@ -27,11 +27,12 @@ impl StepHost {
             let scope = self.frame.scope.overlay.over(&store);
             scope.find(name).map(|found| (found.value.clone(), found.template))
         };
-        let value = match found {
+        let mut value = match found {
             Some((template, true)) => self.frame.resolve(&template)?,
             Some((plain, false)) => plain,
             None => return Ok(None),
         };
+        crate::apis::expand(&self.frame.context().program.plan, &mut value, &self.frame.context().expansions.share())?;
         Ok(Some(self.scrubbed_shared(Arc::new(value))))
     }
 

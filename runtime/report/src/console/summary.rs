@@ -46,6 +46,9 @@ pub fn write(run: &RunResult, verbosity: Verbosity, text: &mut String) {
         }
     }
     summary.write(label_width, text);
+    for api in &run.apis {
+        put!(text, "\n  API {}: {} were exercised", escape(&api.id), api.summary());
+    }
     if let Some(error) = &run.error {
         put!(text, "\n  {RED}The run failed: {}{RED:#}", escape(error));
     }

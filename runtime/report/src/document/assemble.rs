@@ -243,7 +243,8 @@ impl Assembly {
         }
         report.totals = totals(&report.tests, self.planned_tests);
         (self.report.status, self.report.error) = self.verdict();
-        let End { inputs, caveats, criteria, .. } = self.end.unwrap_or_default();
+        let End { inputs, caveats, criteria, apis, .. } = self.end.unwrap_or_default();
+        self.report.apis = apis;
         self.report.inputs = inputs.unwrap_or(self.report.inputs);
         criteria::conclude(&mut self.report, caveats, criteria);
         self.report

@@ -9,11 +9,12 @@ use super::assemble::milliseconds;
 use super::{RunReport, matrix};
 use crate::text::{escape_lines, items, plain};
 
-const TEMPLATES: [(&str, &str); 6] = [
+const TEMPLATES: [(&str, &str); 7] = [
     ("report.html", include_str!("templates/report.html")),
     ("head.html", include_str!("templates/head.html")),
     ("findings.html", include_str!("templates/findings.html")),
     ("matrix.html", include_str!("templates/matrix.html")),
+    ("apis.html", include_str!("templates/apis.html")),
     ("parts.html", include_str!("templates/parts.html")),
     ("style.css", include_str!("templates/style.css")),
 ];

@@ -101,7 +101,8 @@ fn could_not_test(test: &TestReport) -> bool {
     let clears = |step: &StepReport| {
         let Some(error) = step.errors.first() else { return false };
         let (origin, context) = (serde_json::from_value(json!(error.origin)), error.context.as_ref().map(|it| &it.0));
-        origin.is_ok_and(|origin| clears_the_system(origin, context, step.checks.iter().any(fails_hard)))
+        let are_nested = step.checks.iter().filter(|check| fails_hard(check)).map(|check| !check.step.is_empty());
+        origin.is_ok_and(|origin| clears_the_system(origin, context, are_nested))
     };
     test.steps.iter().find(|step| step.status == Status::Failed).is_some_and(clears)
 }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use testlab_contract::CheckMode;
-use testlab_events::{AssertionSummary, Caveat, Component, Criterion, Fields, Severity, Signer};
+use testlab_events::{ApiCoverage, AssertionSummary, Caveat, Component, Criterion, Fields, Severity, Signer};
 
 use super::Payload;
 
@@ -62,6 +62,8 @@ pub struct RunReport {
     pub assertions: AssertionSummary,
     /// In natural order.
     pub criteria: Vec<Criterion>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub apis: Vec<ApiCoverage>,
     pub components: Vec<ComponentReport>,
     pub tests: Vec<TestReport>,
 }

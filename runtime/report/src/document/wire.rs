@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use testlab_contract::CheckMode;
-use testlab_events::{AssertionSummary, Caveat, Component, Criterion, Severity, Signer};
+use testlab_events::{ApiCoverage, AssertionSummary, Caveat, Component, Criterion, Severity, Signer};
 
 use super::{
     CheckReport, DoubtReport, ErrorReport, KeyValues, Payload, Place, Player, ReplyExcerpt, RequestReport,
@@ -82,6 +82,7 @@ pub struct End {
     pub inputs: Option<KeyValues>,
     pub caveats: Option<Vec<Caveat>>,
     pub criteria: Vec<Criterion>,
+    pub apis: Vec<ApiCoverage>,
 }
 
 #[derive(Deserialize)]

@@ -23,7 +23,10 @@ pub fn render(report: &MutationReport, outline: &Outline, whole: bool) -> String
                 &idle.source,
                 &idle.test,
                 &idle.step,
-                &format!("{name}`{}` {}", idle.reads, idle.assertion),
+                &match &*idle.reads {
+                    "" if idle.assertion.is_empty() => format!("{name}added by the step"),
+                    reads => format!("{name}`{reads}` {}", idle.assertion),
+                },
             ));
             lines.push(format!("      {}", escape(&idle.why)));
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use super::{BindingId, Capability};
+use super::{BindingId, Capability, Discovery};
 use crate::Secret;
 
 pub(super) const API_KEY: &str = "api_key";
@@ -20,9 +20,9 @@ pub struct Binding {
     api_key: Option<Secret>,
 }
 
-/// All four bindings, bound or not.
+/// All the bindings, bound or not.
 #[derive(Clone, Debug)]
-pub struct Infrastructure(pub(super) [Binding; 4]);
+pub struct Infrastructure(pub(super) [Binding; 4], pub(super) Discovery);
 
 impl Binding {
     pub fn id(&self) -> BindingId {
@@ -53,6 +53,11 @@ impl Binding {
         self.id.needed_fields().first().is_some_and(|field| self.fields.contains_key(field))
     }
 
+    /// A release or a standard alone says nothing of a service.
+    pub(super) fn is_empty(&self) -> bool {
+        self.api_key.is_none() && self.fields.keys().all(|field| field.starts_with("standard") || *field == "version")
+    }
+
     fn set_fields(&self) -> impl Iterator<Item = (&'static str, &str)> {
         self.id.fields().iter().filter_map(|field| Some((*field, self.field(field)?)))
     }
@@ -72,6 +77,10 @@ impl Infrastructure {
         self.0.iter()
     }
 
+    pub fn discovery(&self) -> &Discovery {
+        &self.1
+    }
+
     pub(crate) fn binding(&self, id: BindingId) -> &Binding {
         &self.0[Self::position(id)]
     }
@@ -88,7 +97,7 @@ impl Infrastructure {
 
 impl Default for Infrastructure {
     fn default() -> Self {
-        Self(BindingId::ALL.map(|id| Binding { id, fields: BTreeMap::new(), api_key: None }))
+        Self(BindingId::ALL.map(|id| Binding { id, fields: BTreeMap::new(), api_key: None }), Discovery::default())
     }
 }
 
@@ -103,6 +112,9 @@ impl<'de> Deserialize<'de> for Infrastructure {
                 .iter()
                 .for_each(|field| binding.set(field, written[field].as_str().unwrap_or_default()));
         }
+        for field in Discovery::FIELDS {
+            infrastructure.1.set(field, sides["engine"]["discovery"][field].as_str().unwrap_or_default());
+        }
         Ok(infrastructure)
     }
 }
@@ -115,6 +127,10 @@ impl Serialize for Infrastructure {
                 |field| if field == API_KEY { binding.api_key().map(Secret::shown) } else { binding.field(field) };
             let fields = binding.id.fields().iter().map(|field| (*field, shown(*field).unwrap_or_default()));
             sides[binding.id.side.as_str()][binding.id.capability.as_str()] = fields.collect();
+        }
+        let secret = self.1.client_secret().map(|secret| ("client_secret", secret.shown()));
+        for (field, value) in self.1.fields().chain(secret) {
+            sides["engine"]["discovery"][field] = value.into();
         }
         sides.serialize(serializer)
     }

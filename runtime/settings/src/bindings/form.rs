@@ -31,17 +31,17 @@ pub(super) fn malformed(binding: &Binding) -> Vec<BindingFault> {
     let is_token =
         |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.!#$%&'*+^`|~".contains(&byte));
     let header = binding.field(API_KEY_HEADER).filter(|name| !is_token(name));
-    let key = binding.api_key().filter(|key| key.expose().contains(char::is_control));
+    let key = binding.api_key().filter(|key| key.expose().contains(|c: char| c.is_control() || !c.is_ascii()));
     let others = [
         (API_KEY_HEADER, header.map(|_| ("is no header name", "give the name alone, such as x-api-key"))),
-        (API_KEY, key.map(|_| ("has a line break or another control character", "give the key on one line"))),
+        (API_KEY, key.map(|_| ("has a line break or a character beyond ASCII", "give the key alone, with no quotes"))),
     ];
     let fault =
         |(field, found): (_, Option<_>)| found.map(|(it, remedy)| BindingFault::new(binding.id(), field, it, remedy));
     urls.chain(others).filter_map(fault).collect()
 }
 
-fn fault_of_url(text: &str) -> Option<(&'static str, &'static str)> {
+pub(super) fn fault_of_url(text: &str) -> Option<(&'static str, &'static str)> {
     let scheme = text.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
     if !matches!(scheme.as_deref(), Some("http" | "https")) {
         return Some(("does not start with http:// or https://", "write the whole URL"));

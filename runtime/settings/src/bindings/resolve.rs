@@ -7,7 +7,7 @@ use url::Url;
 use super::binding::{API_KEY, API_KEY_HEADER};
 use super::form::{BindingFault, malformed};
 use super::id::VARIABLE_PREFIX;
-use super::{Binding, BindingId, Infrastructure, binding_variable_names};
+use super::{Binding, BindingId, Discovery, Infrastructure, Side, binding_variable_names};
 use crate::{Error, Inputs, Secret, Settings};
 
 const OVERRIDE_REFUSED: &str = "BINDING_OVERRIDE_REFUSED";
@@ -66,16 +66,28 @@ impl Bindings {
             "the bindings are not what this TCK tests; bind others, or correct these fields",
             bound.flat_map(|binding| agree(binding, requirements)).map(|it| format!("{} {}", it.setting(), it.problem)),
         )?;
-        let configured_keys = settings.infrastructure.0.iter().filter_map(Binding::api_key).cloned().collect();
+        let keys = settings.infrastructure.0.iter().filter_map(Binding::api_key);
+        let configured_keys = keys.chain(settings.infrastructure.1.client_secret()).cloned().collect();
         Ok(Self { infrastructure, configured_keys })
     }
 
     /// Refuses a bound binding that no request could be made with.
     pub fn check_form(&self) -> Result<(), Error> {
+        let faults =
+            self.iter().flat_map(malformed).map(|it| format!("{} {}; {}", it.setting(), it.problem, it.remedy));
         Error::unless_empty(
             "a binding is malformed; correct it, and try it with `testlab doctor`",
-            self.iter().flat_map(malformed).map(|it| format!("{} {}; {}", it.setting(), it.problem, it.remedy)),
+            faults.chain(
+                self.discovery()
+                    .faults()
+                    .into_iter()
+                    .map(|(setting, fault, remedy)| format!("{setting} {fault}; {remedy}")),
+            ),
         )
+    }
+
+    pub fn discovery(&self) -> &Discovery {
+        &self.infrastructure.1
     }
 
     /// As [`resolve`](Self::resolve), but gives every fault instead of refusing, beside the bindings that have none and
@@ -92,13 +104,14 @@ impl Bindings {
             let (id, first) = (binding.id(), binding.id().needed_fields()[0]);
             if binding.is_bound() {
                 faults.extend(malformed(binding).into_iter().chain(agree(binding, requirements)));
-            } else if wanted(id) && binding.urls().next().is_some() && !faults.iter().any(|it| it.binding == id) {
+            } else if wanted(id) && !binding.is_empty() && !faults.iter().any(|it| it.binding == id) {
                 faults.push(unset(id, first, "is not set, so the other fields of this binding are ignored"));
             }
             if wanted(id) && !faults.iter().any(|fault| fault.binding == id) {
                 *sound.binding_mut(id) = binding.clone();
             }
         }
+        sound.1 = given.1;
         Ok((sound, faults))
     }
 
@@ -114,7 +127,8 @@ impl Bindings {
 
     /// Every key that the operator gave, whether this run uses it or not.
     pub fn secrets(&self) -> impl Iterator<Item = &str> {
-        self.infrastructure.0.iter().filter_map(Binding::api_key).chain(&self.configured_keys).map(Secret::expose)
+        let keys = self.infrastructure.0.iter().filter_map(Binding::api_key).chain(self.discovery().client_secret());
+        keys.chain(&self.configured_keys).map(Secret::expose)
     }
 
     /// The names of the headers that carry keys.
@@ -125,9 +139,14 @@ impl Bindings {
 
 fn with_inputs(settings: &Settings, inputs: &Inputs) -> Result<Infrastructure, Error> {
     let overrides = overrides(inputs)?;
-    check_sides(&overrides, settings)?;
+    check_sides(&overrides, inputs, settings)?;
     let mut infrastructure = settings.infrastructure.clone();
     apply(&overrides, &mut infrastructure);
+    let of_discovery = |(name, value): (&String, &Value)| {
+        Some((Discovery::field_of(name)?, if value.is_null() { String::new() } else { text(value).into_owned() }))
+    };
+    let discovery: Vec<_> = inputs.iter().filter_map(of_discovery).collect();
+    infrastructure.1.apply(&discovery);
     Ok(infrastructure)
 }
 
@@ -141,6 +160,7 @@ fn overrides(inputs: &Inputs) -> Result<Vec<Override<'_>>, Error> {
                 faults.push(format!("`{name}` must be text, not {}", kind(value)))
             }
             Some((id, field)) => overrides.push(Override { id, field, value }),
+            None if Discovery::field_of(name).is_some() => {}
             None => {
                 let remedy = suggestion_or_list(name, binding_variable_names().iter().map(String::as_str));
                 faults.push(format!("`{name}` is not a field of a binding{remedy}"));
@@ -150,13 +170,15 @@ fn overrides(inputs: &Inputs) -> Result<Vec<Override<'_>>, Error> {
     Error::unless_empty("the run's inputs are not valid", faults).map(|()| overrides)
 }
 
-fn check_sides(overrides: &[Override<'_>], settings: &Settings) -> Result<(), Error> {
+fn check_sides(overrides: &[Override<'_>], inputs: &Inputs, settings: &Settings) -> Result<(), Error> {
     let refused = overrides.iter().filter(|input| !settings.binding_overrides.contains(&input.id.side));
     let heading = format!(
         "{OVERRIDE_REFUSED}: the setting `binding_overrides` keeps run inputs from changing these fields; set them in \
          the settings file or the environment"
     );
-    Error::unless_empty(&heading, refused.map(|input| input.id.variable(input.field)))
+    let is_engine_closed = !settings.binding_overrides.contains(&Side::Engine);
+    let of_discovery = inputs.keys().filter(|name| is_engine_closed && Discovery::field_of(name).is_some()).cloned();
+    Error::unless_empty(&heading, refused.map(|input| input.id.variable(input.field)).chain(of_discovery))
         .map_err(|error| Error { code: Some(OVERRIDE_REFUSED), ..error })
 }
 

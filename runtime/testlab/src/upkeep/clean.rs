@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 use testlab_player::Presence;
 use testlab_settings::{BindingId, Bindings, Capability, Inputs, Requirements, Side};
@@ -19,7 +19,7 @@ pub struct Survey {
     pub leftovers: Vec<(Side, Leftover)>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[non_exhaustive]
 pub struct Leftover {
     pub kind: Kind,
@@ -27,9 +27,11 @@ pub struct Leftover {
     pub run_id: String,
     /// In milliseconds since 1970.
     created_at: Option<i64>,
+    /// Why the connector did not remove it.
+    pub refusal: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Kind {
@@ -94,20 +96,18 @@ impl Survey {
         newest.into_iter().map(|(run_id, time)| (run_id, fate(run_id, time))).collect()
     }
 
-    /// Removes what one run made, unless it is running. Gives what a connector kept, each with the reason.
-    pub async fn remove(&self, run_id: &str) -> Result<Vec<(&Leftover, String)>, Error> {
-        if Presence::is_running(run_id) == Some(true) {
+    /// Removes what these runs made, unless one is running. Gives what is still there.
+    pub async fn remove(&self, run_ids: &[&str]) -> Result<Vec<Leftover>, Error> {
+        if let Some(run_id) = run_ids.iter().find(|run_id| Presence::is_running(run_id) == Some(true)) {
             return Err(Error::Refused(format!("the run {run_id} is still running; stop it first")));
         }
         let mut kept = Vec::new();
         for (side, _) in &self.connectors {
-            let own = self.leftovers.iter().filter(|(at, leftover)| at == side && leftover.run_id == run_id);
-            let own: Vec<&Leftover> = own.map(|(_, leftover)| leftover).collect();
-            let with = json!({"side": side, "leftovers": own});
-            let refusals: Vec<Option<String>> =
-                self.upkeep.run("upkeep/remove_leftovers", with, "refusals", None).await?;
-            kept.extend(own.into_iter().zip(refusals).filter_map(|(leftover, reason)| Some((leftover, reason?))));
+            let with = json!({"side": side, "runs": run_ids});
+            kept.extend(self.upkeep.run::<Vec<Leftover>>("upkeep/remove_leftovers", with, "leftovers", None).await?);
         }
+        let cleaned = run_ids.iter().filter(|run_id| kept.iter().all(|leftover| leftover.run_id != **run_id));
+        cleaned.for_each(|run_id| Presence::forget(run_id));
         Ok(kept)
     }
 }

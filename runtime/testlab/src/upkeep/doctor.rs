@@ -6,7 +6,7 @@ use serde_json::json;
 use testlab_compiler::plan::Plan;
 use testlab_contract::Need;
 use testlab_player::SharedMocks;
-use testlab_settings::{Binding, BindingFault, BindingId, Bindings, Infrastructure, Inputs, Side};
+use testlab_settings::{Binding, BindingFault, BindingId, Bindings, Discovery, Infrastructure, Inputs, Side};
 
 use super::Upkeep;
 use crate::{Error, Lab, Tck};
@@ -73,12 +73,36 @@ impl Lab {
             .map_err(|error| Error::Refused(error.message))?;
         let mut findings: Vec<Finding> = faults.iter().map(Finding::of_form).collect();
 
+        let of_discovery = sound.discovery().faults().into_iter();
+        findings.extend(
+            of_discovery
+                .map(|(setting, it, remedy)| Finding::new(&setting, Status::Fault, &format!("it {it}"), remedy)),
+        );
+        let engine = BindingId::ENGINE_CONNECTOR;
+        let has_engine =
+            sound.iter().any(|it| it.id() == engine && it.is_bound()) || faults.iter().any(|it| it.binding == engine);
+        if !has_engine && plan.is_some_and(|plan| plan.tests.iter().any(|test| test.needs(Need::Management))) {
+            let (message, remedy) =
+                ("it is not set, and the TCK has connector steps", "bind it, unless they name a `service`");
+            findings.push(Finding::new(&engine.variable("management_url"), Status::Unchecked, message, remedy));
+        }
+
         let mut trials: Vec<_> = sound.iter().filter(|binding| binding.is_bound()).map(trial_of).collect();
+        let finder_url = Discovery::variable("finder_url");
+        match (sound.discovery().field("finder_url"), plan.map(|plan| plan.needs_discovery)) {
+            (None, Some(true)) => {
+                findings.push(Finding::new(&finder_url, Status::Fault, "it is not set, and the TCK needs it", "set it"))
+            }
+            (Some(_), None | Some(true)) => trials.push((finder_url, "upkeep/try_discovery", json!({}))),
+            _ => {}
+        }
         let is_public = self.settings().mock_public_url.is_some();
         let has_mocks = plan.map_or(is_public, |plan| plan.tests.iter().any(|test| test.needs(Need::Mocks)));
         trials.extend(has_mocks.then(|| (MOCK_PUBLIC_URL.to_owned(), "upkeep/try_mocks", json!({}))));
         let is_out_of_reach = has_mocks && !is_public && has_remote_system(&sound);
 
+        // A malformed discovery binding would refuse every trial.
+        trials.retain(|_| sound.discovery().faults().is_empty());
         let upkeep = &Upkeep::new(self, sound);
         let trials = trials.into_iter().map(async |(setting, step, with)| {
             let found: Result<Vec<Finding>, _> = upkeep.run(step, with, "findings", options.mocks.clone()).await;

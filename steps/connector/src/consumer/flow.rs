@@ -2,6 +2,7 @@ use testlab_dataspace::{Access, Connector, ConnectorChoice, CounterpartyChoice, 
 use testlab_sdk::prelude::*;
 
 use super::catalog::Partner;
+use super::offers::Wanted;
 use super::sealing_contract;
 
 #[derive(Deserialize, JsonSchema)]
@@ -20,9 +21,8 @@ impl ExpectedPolicies {
 /// Finds an asset, negotiates it and outputs its data plane and token.
 #[derive(Deserialize, JsonSchema)]
 pub struct DoDsp {
-    /// Conditions that the asset must meet.
-    #[serde(default)]
-    filters: Vec<Criterion>,
+    #[serde(flatten)]
+    wanted: Wanted,
     #[serde(flatten)]
     provider: CounterpartyChoice,
     #[serde(flatten)]
@@ -36,11 +36,12 @@ impl Step for DoDsp {
     type Output = Access;
 
     fn contract(contract: Contract) -> Contract {
-        sealing_contract(contract)
+        Wanted::contract(contract)
     }
 
     fn run(self) -> Result<Access> {
-        let flow = Flow::new(self.connector.or(Connector::engine)?, self.provider.resolve()?, self.filters);
+        let filters = self.wanted.filters()?;
+        let flow = Flow::new(self.connector.or(Connector::engine)?, self.provider.resolve()?, filters);
         Flow { expected_policies: self.policies.read()?, ..flow }.run()?.address.seal()
     }
 }
@@ -50,9 +51,8 @@ impl Step for DoDsp {
 pub struct DoDspWithBpnl {
     #[serde(flatten)]
     partner: Partner,
-    /// Conditions that the asset must meet.
-    #[serde(default)]
-    filters: Vec<Criterion>,
+    #[serde(flatten)]
+    wanted: Wanted,
     #[serde(flatten)]
     policies: ExpectedPolicies,
     #[serde(flatten)]
@@ -64,14 +64,14 @@ impl Step for DoDspWithBpnl {
     type Output = Access;
 
     fn contract(contract: Contract) -> Contract {
-        sealing_contract(contract)
+        Wanted::contract(contract)
     }
 
     fn run(self) -> Result<Access> {
-        let expected_policies = self.policies.read()?;
+        let (filters, expected_policies) = (self.wanted.filters()?, self.policies.read()?);
         let consumer = self.connector.or(Connector::engine)?;
         let provider = self.partner.find(&consumer)?;
-        let transfer = Flow { expected_policies, ..Flow::new(consumer, provider, self.filters) }.run();
+        let transfer = Flow { expected_policies, ..Flow::new(consumer, provider, filters) }.run();
         transfer.map_err(|failure| as_written(failure, self.partner.counter_party_address))?.address.seal()
     }
 }
@@ -109,6 +109,7 @@ impl Step for RegistryAuth {
 
     fn run(self) -> Result<Access> {
         let Self { provider, dct_type, policies, connector } = self;
-        DoDsp { filters: vec![Criterion::asset_type(&dct_type)], provider, policies, connector }.run()
+        let wanted = Wanted { filters: vec![Criterion::asset_type(&dct_type)], allow_any_offer: false };
+        DoDsp { wanted, provider, policies, connector }.run()
     }
 }

@@ -5,6 +5,7 @@ pub mod discovery;
 pub mod edr;
 pub mod flow;
 pub mod negotiate;
+mod offers;
 pub mod pull;
 pub mod transfer;
 

@@ -1,17 +1,17 @@
 use testlab_dataspace::catalog::Catalog;
 use testlab_dataspace::jsonld::Vocabulary;
-use testlab_dataspace::{Access, Connector, ConnectorChoice, CounterpartyChoice, Criterion, Flow, policy};
+use testlab_dataspace::{Access, Connector, ConnectorChoice, CounterpartyChoice, Flow, policy};
 use testlab_sdk::prelude::*;
 
 use super::catalog::Listing;
 use super::flow::ExpectedPolicies;
-use super::{Patience, sealing_contract, succeeded};
+use super::offers::Wanted;
+use super::{Patience, succeeded};
 
 #[derive(Deserialize, JsonSchema)]
 struct Pull {
-    /// Conditions that the asset must meet.
-    #[serde(default)]
-    filters: Vec<Criterion>,
+    #[serde(flatten)]
+    wanted: Wanted,
     #[serde(flatten)]
     provider: CounterpartyChoice,
     #[serde(flatten)]
@@ -43,10 +43,11 @@ impl Pull {
         if self.patience.max_wait.0 < 0.0 || self.patience.poll_interval.0 <= 0.0 {
             return Err(Failure::authoring("`max_wait` must be 0 or more, and `poll_interval` more than 0"));
         }
+        let filters = self.wanted.filters()?;
         let mut flow = Flow {
             consumer: self.connector.or(Connector::engine)?,
             provider: self.provider.resolve()?,
-            filters: self.filters,
+            filters,
             expected_policies,
             wait: self.patience.wait(),
         };
@@ -91,7 +92,7 @@ impl Step for PullDataFiltered {
     type Output = Outcome<Pulled>;
 
     fn contract(contract: Contract) -> Contract {
-        sealing_contract(contract)
+        Wanted::contract(contract)
     }
 
     fn run(self) -> Result<Self::Output> {
@@ -113,7 +114,7 @@ impl Step for PullDataFilteredByPolicy {
     type Output = Outcome<Pulled>;
 
     fn contract(contract: Contract) -> Contract {
-        sealing_contract(contract)
+        Wanted::contract(contract)
     }
 
     fn run(self) -> Result<Self::Output> {

@@ -199,14 +199,25 @@ fn a_connector_that_negotiates_with_itself_finds_the_edr_by_its_own_transfer() {
 
 #[test]
 fn a_closed_dsp_port_is_the_bindings_fault_and_is_not_waited_for_twice() {
-    let host = host().reply(Reply::new(502)).fail(hung_up()).fail(hung_up());
-    for _ in ["found out", "known"] {
-        let failure = host.run::<DoDsp>(json!({})).unwrap_err();
-        assert_eq!(failure.origin, Origin::Infrastructure);
-        assert!(failure.message.contains("infrastructure.sut.connector.dsp_url"), "{failure}");
-    }
     let probe = "GET http://sut.test/dsp/.well-known/dspace-version";
-    assert_eq!(calls(&host), ["POST /v3/catalog/request", probe, probe]);
+    let catalog = "POST /v3/catalog/request";
+    for (delay, cause, origin, want) in [
+        (15, "no connection", Origin::Infrastructure, vec![catalog, probe, probe]),
+        (0, "no connection", Origin::Infrastructure, vec![catalog, probe, catalog, probe]),
+        (15, "invalid peer certificate", Origin::Connector, vec![catalog, probe, catalog, probe]),
+    ] {
+        let host = host().on_request(move |request| {
+            if request.method == "GET" {
+                return Err(Failure::infrastructure(cause).with_code(code::TRANSPORT_FAILED));
+            }
+            clock::sleep(Duration::from_secs(delay));
+            Ok(Reply::new(502))
+        });
+        for _ in ["first", "second"] {
+            assert_eq!(host.run::<DoDsp>(json!({})).unwrap_err().origin, origin);
+        }
+        assert_eq!(calls(&host), want);
+    }
 }
 
 #[test]
@@ -216,4 +227,18 @@ fn a_provider_that_has_given_a_catalog_answers_for_its_later_failures() {
         assert_eq!(host.run::<DoDsp>(json!({})).unwrap_err().origin, Origin::Connector);
     }
     assert_eq!(host.requests().len(), 2);
+}
+
+#[test]
+fn a_flow_with_no_filter_is_doubtful_and_by_exact_rules_sends_nothing() {
+    let host = connector(host(), parts(), &[]);
+    host.run::<DoDsp>(json!({"allow_any_offer": true})).unwrap();
+    assert!(host.doubts().is_empty());
+    host.run::<PullDataFiltered>(json!({})).unwrap();
+    assert!(host.doubts()[0].contains("allow_any_offer"));
+    drop(host);
+
+    let host = super::host().check_mode(testlab_sdk::rules::CheckMode::Exact);
+    let failure = host.run::<DoDsp>(json!({})).unwrap_err();
+    assert_eq!((&*failure.code, failure.origin, host.requests().len()), ("OFFER_FILTER_MISSING", Origin::Authoring, 0));
 }

@@ -8,22 +8,30 @@ const TARGET: &str = "wasm32-unknown-unknown";
 
 /// The guest in `tests/guests/probe`, as the core module that `cargo build` makes.
 pub fn probe() -> &'static [u8] {
-    static PROBE: LazyLock<Vec<u8>> = LazyLock::new(|| {
-        let target_dir = target_dir().join("guests");
-        let output = Command::new(env!("CARGO"))
-            .args(["rustc", "--package", "testlab-probe", "--crate-type", "cdylib", "--profile", "guest"])
-            .args(["--target", TARGET, "--target-dir"])
-            .arg(&target_dir)
-            .current_dir(env!("CARGO_MANIFEST_DIR"))
-            .env("CARGO_ENCODED_RUSTFLAGS", "")
-            .env_remove("CARGO_BUILD_BUILD_DIR")
-            .env_remove("CARGO_RESOLVER_FEATURE_UNIFICATION")
-            .output()
-            .expect("cargo starts");
-        assert!(output.status.success(), "the probe does not build:\n{}", String::from_utf8_lossy(&output.stderr));
-        std::fs::read(target_dir.join(TARGET).join("guest/testlab_probe.wasm")).expect("cargo wrote the probe")
-    });
+    static PROBE: LazyLock<Vec<u8>> = LazyLock::new(|| build("probe"));
     &PROBE
+}
+
+/// The guest in `tests/guests/surveyor`.
+pub fn surveyor() -> &'static [u8] {
+    static SURVEYOR: LazyLock<Vec<u8>> = LazyLock::new(|| build("surveyor"));
+    &SURVEYOR
+}
+
+fn build(name: &str) -> Vec<u8> {
+    let target_dir = target_dir().join("guests");
+    let output = Command::new(env!("CARGO"))
+        .args(["rustc", "--package", &format!("testlab-{name}"), "--crate-type", "cdylib", "--profile", "guest"])
+        .args(["--target", TARGET, "--target-dir"])
+        .arg(&target_dir)
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .env("CARGO_ENCODED_RUSTFLAGS", "")
+        .env_remove("CARGO_BUILD_BUILD_DIR")
+        .env_remove("CARGO_RESOLVER_FEATURE_UNIFICATION")
+        .output()
+        .expect("cargo starts");
+    assert!(output.status.success(), "the {name} does not build:\n{}", String::from_utf8_lossy(&output.stderr));
+    std::fs::read(target_dir.join(TARGET).join(format!("guest/testlab_{name}.wasm"))).expect("cargo wrote the guest")
 }
 
 /// The probe as another extension, whose step ids start with `name`. The name must have five bytes too.

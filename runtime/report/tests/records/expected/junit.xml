@@ -10,7 +10,7 @@
             <property name="partial" value="true"/>
             <property name="caveat" value="incomplete: A criterion did not pass, or checks were skipped or failed in teardown. (bad[teardown:clean]:acme/clean)"/>
         </properties>
-        <testcase name="Finds a twin" classname="twins" assertions="1" time="0">
+        <testcase name="Finds a twin" classname="twins.good" assertions="1" time="0">
             <properties>
                 <property name="cac" value="CX-0002:2.2:A"/>
             </properties>
@@ -19,7 +19,7 @@ PASSED good[find]:http/http_request
 SKIPPED good[rescue]:util/log
 </system-out>
         </testcase>
-        <testcase name="Rejects a part 部品" classname="twins" assertions="2" time="0">
+        <testcase name="Rejects a part 部品" classname="twins.bad" assertions="2" time="0">
             <properties>
                 <property name="cac" value="CX-0002:2.2:B"/>
             </properties>
@@ -48,7 +48,7 @@ FAILED bad[teardown:pull]:connector/consumer/pull_data_filtered_by_policy
       + Membership eq active  (offered, not expected)
 </system-out>
         </testcase>
-        <testcase name="Deletes a twin" classname="twins" assertions="0" time="0">
+        <testcase name="Deletes a twin" classname="twins.later" assertions="0" time="0">
             <properties>
                 <property name="cac" value="CX-0002:2.2:C"/>
             </properties>

@@ -31,14 +31,14 @@ pub struct Trial {
     pub was_noticed: bool,
 }
 
-/// The same for every round of a loop.
+/// The same for every round of a loop, and for all that a component adds to one step, as no author can change those.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct CheckId([String; 5]);
 
 impl CheckId {
     pub fn of(check: &Check) -> Self {
         let line = check.source.as_ref().map(ToString::to_string).unwrap_or_default();
-        let name = check.name.clone().unwrap_or_default();
+        let name = check.name.clone().filter(|_| check.component.is_none()).unwrap_or_default();
         Self([check.step.position.clone(), line, name, check.field.clone(), check.assertion.clone()])
     }
 }
