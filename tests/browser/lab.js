@@ -5,9 +5,11 @@ import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cp, mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
+import { createServer as createTlsServer } from "node:https";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { json } from "node:stream/consumers";
 import { after } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
@@ -51,22 +53,38 @@ async function listen(program, args, options) {
 
 export const startTwinService = () => listen("python3", [inRepository("examples/twin-service/service.py")]);
 
-/** Serves a test's own replies. */
-export async function startService(answer) {
-  const service = createServer(answer);
+/** Serves a test's own replies, over TLS if it gives a key and a certificate. */
+export async function startService(answer, tls) {
+  const service = tls ? createTlsServer(tls, answer) : createServer(answer);
   await once(service.listen(0, "127.0.0.1"), "listening");
   children.push(() => service.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${service.address().port}` };
+  return { url: `${tls ? "https" : "http"}://127.0.0.1:${service.address().port}` };
 }
 
 export async function startServer(settings = {}) {
   const home = await mkdtemp(join(work, "server-"));
-  const serve = (port) => listen(TESTLAB, ["serve", "--host", "127.0.0.1", "--port", port], isolated(home, settings));
+  const serve = (port) => listen(TESTLAB, ["serve", "--host", "127.0.0.1", "--port", port, "--log-level", "warn"], isolated(home, settings));
   const server = await serve("0");
-  return { ...server, restart: () => serve(new URL(server.url).port) };
+  /** Resolves to the user's token. */
+  const addUser = async (name, ...flags) => {
+    const { stdout } = await promisify(execFile)(TESTLAB, ["users", "add", name, ...flags, "--json"], isolated(home, settings));
+    return JSON.parse(stdout).token;
+  };
+  return { ...server, addUser, restart: () => serve(new URL(server.url).port) };
 }
 
-export const testlab = (...args) => promisify(execFile)(TESTLAB, args, isolated(work));
+export const execute = (program, ...args) => promisify(execFile)(program, args, isolated(work));
+export const testlab = (...args) => execute(TESTLAB, ...args);
+
+/** A service that keeps the JSON bodies which it is sent. */
+export async function startRecorder() {
+  const bodies = [];
+  const service = await startService(async (request, response) => {
+    bodies.push(await json(request));
+    response.end();
+  });
+  return { ...service, bodies };
+}
 
 /** The files of a TCK that ships the probe component. */
 export const probe = { "components/probe.wasm": await readFile(inRepository("tests/guests/frozen/probe-1.0.0.wasm")) };
@@ -102,6 +120,17 @@ export async function inBrowser(url, walk, { expected, ...options } = {}) {
     await context.close();
   }
   assert.deepEqual(errors.filter((text) => !expected?.test(text)), []);
+}
+
+/** Keeps the page's requests to `pattern` from the server until the returned function is called. */
+export async function holdBack(page, pattern, method = "POST") {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route(pattern, async (route) => {
+    if (route.request().method() === method) await released;
+    await route.fallback();
+  });
+  return release;
 }
 
 /** Checks that nothing sticks out of a phone's screen, and saves pictures if they are wanted. */

@@ -23,7 +23,7 @@ async function assertEachStepOnce(page) {
 /** Ends the next stream in the middle of a frame. The result gets that frame's id and what the page then asks for. */
 async function breakNextStream(page) {
   const seen = {};
-  await page.route("**/stream", async (route) => {
+  await page.route("**/stream?*", async (route) => {
     if (seen.broken) {
       seen.resumedAfter ??= Number(route.request().headers()["last-event-id"]);
       return route.continue();

@@ -3,23 +3,22 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
+import { client } from "./client.js";
 import { checkLayout, compile, inBrowser, startServer } from "./lab.js";
-import { button, downloadReport, goHome, jobIs, sees, start, upload } from "./operator.js";
+import { button, downloadReport, goHome, jobIs, link, sees, signIn, start, upload } from "./operator.js";
 
-const TOKEN = "a-token-for-the-browser-tests";
+const TOKEN = "a token für the tests: 50% + €1 & more";
 const bound = await compile("bound");
 const file = (name) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from("no archive") });
 
-test("the token is asked for until it is right, and then serves the stream and the reports", async () => {
+test("a token with spaces is asked for until it is right, and then serves the stream and the reports", async () => {
   const server = await startServer({ TESTLAB_API_TOKEN: TOKEN });
   await inBrowser(server.url, async (page) => {
-    const token = page.getByLabel("Token", { exact: true });
-    await token.fill("wrong");
-    await token.press("Enter");
+    await signIn(page, "wrong");
     await sees(page, "The server refused that token");
     await checkLayout(page, "token");
-    await token.fill(TOKEN);
-    await token.press("Enter");
+    await signIn(page, TOKEN);
+    await sees(page, "Signed in as administrator");
     await upload(page, bound);
     await page.getByLabel("audited").selectOption("false");
     await start(page, { base_url: server.url, filter: "{kind: gearbox}", serial: "9007199254740993" });
@@ -34,8 +33,8 @@ test("the token is asked for until it is right, and then serves the stream and t
     await sees(page, "3 passed, 0 failed");
   }, { expected: /status of 401/ });
 
-  await inBrowser(`${server.url}/#token=${TOKEN}`, async (page) => {
-    await sees(page, "bound 1.0");
+  await inBrowser(`${server.url}/#token=${encodeURI(TOKEN)}`, async (page) => {
+    await sees(page, "Typed inputs and a binding 1.0");
     assert.equal(page.url(), `${server.url}/#/`);
   });
 });
@@ -56,31 +55,14 @@ test("a bad file, a broken package, an unknown job and a refused run each say wh
     await sees(page.getByRole("alert"), /job/i);
     await checkLayout(page, "unknown-job");
     await goHome(page);
+    await sees(page.getByRole("listitem").filter({ has: link(page, "broken 1") }), "CANNOT BE RUN");
 
-    await upload(page, bound);
-    await page.getByLabel("audited").selectOption("false");
-    await checkLayout(page, "bindings");
-    await start(page, { filter: "{}", serial: "1" });
+    const api = client(server);
+    await page.goto(await api.start(await api.upload(bound), { audited: false, filter: {}, serial: 1 }));
     await jobIs(page, "FAILED");
     await sees(page.locator("main header .banner"), "sut.dtr");
     await checkLayout(page, "refused");
   }, { expected: /status of 40[04]/ });
-});
-
-test("older jobs are on further pages", async () => {
-  const server = await startServer();
-  for (let number = 1; number <= 16; number++) {
-    const posted = { kind: "test", syntax: "v1-alpha", id: `job-${number}`, namespace: "posted", metadata: { name: `job-${number}` } };
-    const body = JSON.stringify({ ...posted, execution: [{ uses: "util/generate_uuid" }] });
-    assert.equal((await fetch(`${server.url}/testlab/tck-execution/run`, { method: "POST", body })).status, 202);
-  }
-  await inBrowser(server.url, async (page) => {
-    await sees(page, "1–15 of 16");
-    await sees(page.getByRole("listitem").filter({ has: page.getByRole("link") }).first(), "job-16");
-    await button(page, "Next").click();
-    await page.getByRole("link", { name: "job-1", exact: true }).click();
-    await jobIs(page, "PASSED WITH CAVEATS");
-  });
 });
 
 test("the server's bindings can be tried, and a fault shows its setting and remedy", async () => {

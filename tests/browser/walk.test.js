@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { checkLayout, compile, inBrowser, probe, startServer, startTwinService, testlab, work } from "./lab.js";
-import { button, downloadReport, goHome, jobIs, open, region, sees, start, step, upload } from "./operator.js";
+import { around, button, cancel, downloadReport, field, fillIn, goHome, jobIs, link, open, region, sees, start, step, upload } from "./operator.js";
 
 const SECRET = "correct-horse-battery";
 
@@ -31,14 +31,14 @@ async function startSupplier(page) {
 
 async function readPackage(page) {
   await page.getByRole("heading", { name: "Supplier twins 1.0" }).waitFor();
-  await sees(page, /^VERIFIED$/);
+  await sees(page.locator("main header"), /^VERIFIED compiler /);
   await sees(region(page, "Checkpoints"), "Send the recall notice");
   await sees(region(page, "What its components ask to reach"), "env.base_url");
   await open(region(page, "Tests"), "A recall is reported");
   await sees(page, "mock/wait/http_request");
   assert.equal(await page.getByRole("checkbox").count(), 1);
-  assert.equal(await page.getByLabel("registry_key").getAttribute("type"), "password");
-  assert.equal(await page.getByLabel("base_url").evaluate((field) => field.validity.valueMissing), true);
+  assert.equal(await field(page, "registry_key").getAttribute("type"), "password");
+  assert.equal(await field(page, "base_url").evaluate((control) => control.validity.valueMissing), true);
 }
 
 async function chooseWithKeyboard(page) {
@@ -127,45 +127,55 @@ test("a package is uploaded, run, answered, read and deleted", async () => {
 
     await page.getByRole("link", { name: "Run again" }).click();
     for (const [name, value] of Object.entries({ ...inputs, registry_key: "" })) {
-      assert.equal(await page.getByLabel(name).inputValue(), value);
+      assert.equal(await field(page, name).inputValue(), value);
     }
     assert.ok(await page.getByLabel("Skip The registry reports its health").isChecked());
     await goHome(page);
     await sees(region(page, "Recent jobs"), "FAILED");
     await checkLayout(page, "home");
-    await button(page, "Delete supplier 1.0").click();
+    await button(page, "Delete Supplier twins 1.0").click();
     await button(page, "Delete package").click();
     await sees(page, "No packages yet");
-    await page.getByRole("link", { name: "supplier-twins" }).click();
+    await link(region(page, "Recent jobs"), "Supplier twins 1.0").click();
     await sees(page, "1 passed, 1 failed, 1 skipped");
+  });
+});
+
+test("an address that a component may not call is refused at its field", async () => {
+  await inBrowser((await startServer({ ...settings, TESTLAB_ALLOW: "[]" })).url, async (page) => {
+    await upload(page, supplier);
+    await fillIn(page, inputs);
+    await button(page, "Start").click();
+    await sees(around(page, "base_url"), /the component probe may not call/);
+    await checkLayout(page, "ungranted");
+    await goHome(page);
+    await sees(page, "No jobs yet");
   });
 });
 
 test("a queued job and a running one are cancelled, and the teardown is shown", async () => {
   await inBrowser((await startServer({ ...settings, TESTLAB_MAX_CONCURRENT_JOBS: "1" })).url, async (page) => {
-    const cancel = async () => {
-      await button(page, "Cancel").click();
-      await button(page, "Cancel job").click();
-      await jobIs(page, "CANCELLED");
-    };
     await startSupplier(page);
     const running = page.url();
     await page.goBack();
     await start(page, inputs);
     await sees(page, "The job waits for its turn");
     await checkLayout(page, "queued");
-    await cancel();
+    await cancel(page);
+    await jobIs(page, "CANCELLED");
     await sees(page, "No test ran");
     await goHome(page);
-    await sees(region(page, "Recent jobs"), "needs your choice");
+    await sees(region(page, "Recent jobs"), "needs a choice");
 
     await page.goto(running);
     await button(page, "Cancel").click();
     await checkLayout(page, "confirm");
     await button(page, "Go back").click();
     await jobIs(page, "WAITING");
-    await cancel();
+    await cancel(page);
+    await jobIs(page, "CANCELLED");
     await sees(step(page, "goodbye"), "PASSED");
+    assert.equal(await step(page, "Pick a part").locator("> summary .badge").innerText(), "CANCELLED");
     await button(page, "HTML").waitFor();
     assert.equal(await region(page, "Your choice").count(), 0);
     assert.equal(await page.getByText(/^(RUNNING|WAITING|AHEAD|NOW)$/).count(), 0);

@@ -1,7 +1,7 @@
 // Calls to the server. Paths are relative, so the page also works behind a gateway that adds a prefix.
 
 import { parseJson } from "./json.js";
-import { askForToken, token } from "./token.js";
+import { askForToken, authorization } from "./token.js";
 
 export const PACKAGES = "packages";
 export const JOBS = "tck-execution";
@@ -15,6 +15,14 @@ export class Refusal extends Error {
   }
 }
 
+/** The server did not answer, or its answer broke off. */
+export class Unreachable extends Error {}
+
+/** @param {unknown} cause @returns {never} */
+export function unreachable(cause) {
+  throw new Unreachable("the server does not answer. Check that it is running and that you can reach it.", { cause });
+}
+
 /**
  * Sends a request, asking for the token as often as the server refuses it.
  * @param {string} path Below `/testlab/`.
@@ -22,21 +30,19 @@ export class Refusal extends Error {
  */
 export async function request(path, options = {}) {
   for (;;) {
-    const sent = token();
+    const sent = authorization();
     const headers = new Headers(options.headers);
-    if (sent) headers.set("Authorization", `Bearer ${sent}`);
-    const response = await fetch(`testlab/${path}`, { ...options, headers, cache: "no-store" }).catch((cause) => {
-      throw new Error("The server does not answer. Check that it is running and that you can reach it.", { cause });
-    });
+    if (sent) headers.set("Authorization", sent);
+    const response = await fetch(`testlab/${path}`, { ...options, headers, cache: "no-store" }).catch(unreachable);
     if (response.ok) return response;
     if (response.status !== 401) throw await refusal(response);
-    if (token() === sent) await askForToken();
+    if (authorization() === sent) await askForToken();
   }
 }
 
 /** @param {string} path @param {RequestInit} [options] */
 export async function requestJson(path, options) {
-  return parseJson(await (await request(path, options)).text());
+  return parseJson(await (await request(path, options)).text().catch(unreachable));
 }
 
 /** @param {string} path @param {object} [body] */
@@ -55,5 +61,5 @@ export async function sleep(ms, signal) {
 async function refusal(response) {
   // A gateway's error page is not JSON.
   const detail = await response.json().then((body) => body?.detail, () => null);
-  return new Refusal(typeof detail === "string" ? detail : `The server answered ${response.status}.`, response.status);
+  return new Refusal(typeof detail === "string" ? detail : `the server answered ${response.status}.`, response.status);
 }

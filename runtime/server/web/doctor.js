@@ -1,8 +1,9 @@
 // Trying the server's bindings.
 
+import { errorBanner, whileBusy } from "./actions.js";
 import { requestJson } from "./api.js";
 import { el, fill, setText } from "./dom.js";
-import { badge, errorBanner, section } from "./parts.js";
+import { badge, section } from "./parts.js";
 
 /** @typedef {{setting: string, status: "ok" | "fault" | "unchecked", message: string, remedy: string | null}} Finding */
 
@@ -20,7 +21,8 @@ export function doctorSection() {
     setText(hint, findings.length ? outcome : "The server's settings bind nothing.");
     fill(list, findings.map(findingLine));
   };
-  const button = el("button", { onclick: () => errors.attempt(examine) }, "Try the bindings");
+  const button = el("button", "", "Try the bindings");
+  button.onclick = () => whileBusy(button, () => errors.attempt("The bindings were not tried", examine));
   return section("Bindings", el("div", "card", el("div", "line", button, hint), errors.element, list));
 }
 

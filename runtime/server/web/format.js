@@ -1,5 +1,9 @@
 // Values as text for people.
 
+/** @import { Job, Package } from "./types.js" */
+
+export const MASK = "***";
+
 const BRIEF_CHARACTERS = 40;
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -27,6 +31,22 @@ export const plain = (value) => (typeof value === "string" ? value : json(value)
 /** @param {unknown} value */
 export const hasContent = (value) =>
   value !== null && value !== undefined && (typeof value !== "object" || Object.keys(value).length > 0);
+
+/** Whether the server has masked a value, or a part of it. @param {unknown} value */
+export const isMasked = (value) => json(value).includes(MASK);
+
+/** @param {string} name @param {string | null} version */
+const versioned = (name, version) => (version ? `${name} ${version}` : name);
+
+/** A package is named by its TCK. Only one that cannot be opened goes by its file's name. @param {Package} stored */
+export const packageName = ({ tck_name, tck_version, name, version }) =>
+  (tck_name ? versioned(tck_name, tck_version) : versioned(name, version));
+
+/** The name of its package. @param {Job} job */
+export function jobName({ tck_name, tck_version, tck_id, package_name, package_version }) {
+  if (tck_name) return versioned(tck_name, tck_version);
+  return tck_id ?? versioned(package_name ?? "Job", package_version);
+}
 
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));

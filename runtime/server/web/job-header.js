@@ -1,37 +1,37 @@
-// A job's status, totals, controls, reports and evidence.
+// A job's name, status and totals, beside what can be done with it.
 
-import { post, request } from "./api.js";
 import { el, setText } from "./dom.js";
-import { clock, duration, moment, withCaveats } from "./format.js";
-import { confirmed, errorBanner, fact } from "./parts.js";
+import { clock, duration, jobName, moment, withCaveats } from "./format.js";
+import { jobActions } from "./job-actions.js";
+import { fact } from "./parts.js";
 
 /** @import { Run } from "./run.js" */
 /** @import { Caveat } from "./types.js" */
-/** @typedef {ReturnType<typeof errorBanner>["attempt"]} Attempt */
 
 const MOST_NAMES = 12;
-const REPORTS = [["HTML", "html", "html"], ["JUnit", "junit", "xml"], ["JSON", "json", "json"]];
 
 /** @param {Run} run @param {string} path */
 export function jobHeader(run, path) {
-  const [title, tests, checks, elapsed] = [el("h1"), el("span"), el("span"), el("span")];
+  const { job_id: id, package_id: packageId, participant } = run.job;
+  const title = packageId ? el("a", { href: `#/packages/${packageId}`, title: "Open its package" }) : el("span");
+  const [tests, checks, elapsed] = [el("span"), el("span"), el("span")];
   const status = el("span", { className: "badge large", role: "status" });
   const [error, warnings] = [el("p", "banner"), el("p", "banner WARNING")];
   const caveats = el("p", "banner WARNING caveats");
   const progress = el("progress", { ariaLabel: "Steps done", value: 0 });
-  const errors = errorBanner();
-  const actions = jobActions(run, path, errors.attempt);
+  const actions = jobActions(run, path);
   const element = el("header", "",
-    el("div", "headline", el("div", "", el("div", "muted", "Job"), title), status),
+    el("div", "headline", el("div", "", el("div", "muted", `Job ${id.slice(0, 8)}`), el("h1", "", title)), status),
     error, caveats, warnings, progress,
     el("div", "headline foot",
       el("dl", "",
+        participant && fact("Participant", participant),
         fact("Tests", tests), fact("Checks", checks), fact("Created", moment(run.job.created_at)), fact("Duration", elapsed)),
       actions.element),
-    errors.element);
+    actions.errors);
 
   const update = () => {
-    const name = run.start?.tck_name ?? run.job.tck_id ?? run.job.package_name ?? "Job";
+    const name = jobName(run.job);
     const shown = run.status === "RUNNING" && run.prompts.size > 0 ? "WAITING" : withCaveats(run.status, run.caveats);
     element.className = `card edged ${shown}`;
     setText(title, name);
@@ -54,44 +54,6 @@ export function jobHeader(run, path) {
 function caveatLine({ text, names }) {
   const more = names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : "";
   return `${text.replaceAll("`", "")}${names.length ? ` (${names.slice(0, MOST_NAMES).join(", ")}${more})` : ""}`;
-}
-
-/** @param {Run} run @param {string} path @param {Attempt} attempt */
-function jobActions(run, path, attempt) {
-  // One button does both, so that it keeps the keyboard's focus.
-  const pause = el("button", { onclick: () => attempt(() => post(`${path}/${run.status === "PAUSED" ? "resume" : "pause"}`)) });
-  const cancel = el("button", "danger", "Cancel");
-  cancel.onclick = async () => {
-    const consequence = "The current test tears down, and the tests after it are skipped.";
-    if (await confirmed("Cancel this job?", consequence, "Cancel job")) await attempt(() => post(`${path}/cancel`));
-  };
-  const tearingDown = el("span", "muted", "Tearing down…");
-  const reports = el("span", { className: "actions reports", role: "group", ariaLabel: "Download the report" },
-    el("span", "muted small", "Report"),
-    REPORTS.map(([label, format, suffix]) => {
-      const save = () => download(`${path}/report?format=${format}`, `testlab-${run.job.job_id}.${suffix}`);
-      return el("button", { onclick: () => attempt(save) }, label);
-    }));
-  const saveEvidence = () => download(`${path}/evidence`, `testlab-${run.job.job_id}.evidence`);
-  const evidence = el("button", { title: "Download the file for testlab verify", onclick: () => attempt(saveEvidence) }, "Evidence");
-  const again = el("a", { className: "button", href: `#/jobs/${run.job.job_id}/again` }, "Run again");
-  const update = () => {
-    setText(pause, run.status === "PAUSED" ? "Resume" : "Pause");
-    pause.hidden = !run.live || run.status === "QUEUED";
-    cancel.hidden = !run.live;
-    tearingDown.hidden = run.status !== "CANCELLED" || run.job.finished_at !== null;
-    reports.hidden = !run.job.finished_at || !run.start;
-    evidence.hidden = reports.hidden;
-    again.hidden = run.live || !run.job.package_id;
-  };
-  return { element: el("div", "actions", pause, cancel, tearingDown, reports, evidence, again), update };
-}
-
-/** A link cannot carry the token, so the file is fetched first. @param {string} path @param {string} name */
-async function download(path, name) {
-  const href = URL.createObjectURL(await (await request(path)).blob());
-  el("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /** @param {Run} run */

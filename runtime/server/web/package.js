@@ -1,28 +1,32 @@
 // What a package holds and asks for, beside the form that starts it.
 
-import { JOBS, PACKAGES, requestJson } from "./api.js";
+import { copyableBlock } from "./actions.js";
+import { JOBS, PACKAGES } from "./api.js";
+import { readJson } from "./connection.js";
 import { el, fill } from "./dom.js";
-import { count, dotted, moment, size } from "./format.js";
-import { badge, checkpointLine, disclosure, fact, growingList, preformatted, section } from "./parts.js";
+import { earlierRun } from "./earlier-run.js";
+import { count, dotted, moment, packageName, plain, size } from "./format.js";
+import { badge, checkpointLine, chips, disclosure, fact, growingList, preformatted, section } from "./parts.js";
 import { runForm } from "./run-form.js";
 
-/** @import { Component, Job, OpenedPackage, Tck, TckTest } from "./types.js" */
+/** @import { EarlierRun } from "./earlier-run.js" */
+/** @import { Component, Job, OpenedPackage, Registration, Signer, Tck, TckTest, Visit } from "./types.js" */
 
-/** A job's package, with the job's inputs filled in. @param {HTMLElement} view @param {string} id @param {AbortSignal} signal */
-export async function showPackageOfJob(view, id, signal) {
+/** A job's package, with the job's inputs filled in. @param {Visit} visit @param {string} id */
+export async function showPackageOfJob(visit, id) {
   /** @type {Job} */
-  const job = await requestJson(`${JOBS}/${id}`, { signal });
+  const job = await readJson(`${JOBS}/${id}`, visit.signal);
   if (!job.package_id) throw new Error("This job was not started from an uploaded package.");
-  await showPackage(view, job.package_id, signal, new Map(Object.entries(job.runtime_vars ?? {})));
+  await showPackage(visit, job.package_id, earlierRun(job));
 }
 
-/** @param {HTMLElement} view @param {string} id @param {AbortSignal} signal @param {Map<string, unknown>} [earlier] */
-export async function showPackage(view, id, signal, earlier = new Map()) {
+/** @param {Visit} visit @param {string} id @param {EarlierRun} [earlier] */
+export async function showPackage(visit, id, earlier) {
   /** @type {OpenedPackage} */
-  const opened = await requestJson(`${PACKAGES}/${id}`, { signal });
-  document.title = `${opened.tck?.name ?? opened.name} · testlab`;
-  const refusal = () => el("div", "card edged FAILED", preformatted(opened.error ?? ""));
-  fill(view, header(opened), opened.tck ? contents(id, opened.tck, earlier) : section("This package cannot be run", refusal()));
+  const opened = await readJson(`${PACKAGES}/${id}`, visit.signal);
+  document.title = `${packageName(opened)} · testlab`;
+  const refusal = () => section("This package cannot be run", el("div", "card edged FAILED", preformatted(opened.error ?? "")));
+  fill(visit.view, header(opened), opened.tck ? contents(visit, id, opened.tck, earlier) : refusal());
 }
 
 /** @param {OpenedPackage} opened */
@@ -30,31 +34,47 @@ function header(opened) {
   const { tck, signer } = opened;
   return el("header", "card",
     el("div", "muted", "Package"),
-    el("h1", "", tck?.name ?? opened.name, " ", el("span", "muted", tck ? tck.version : opened.version)),
+    el("h1", "", packageName(opened)),
     tck?.description && el("p", "prose", tck.description),
     el("dl", "",
-      (signer || tck) && fact("Signer", signer
-        ? [signer.verified ? badge("PASSED", "VERIFIED") : badge("WARNING", "NOT VERIFIED"), " ", el("code", "", signer.fingerprint)]
-        : badge("WARNING", "UNSIGNED")),
+      (signer || tck) && fact("Signer", signer ? signature(signer) : badge("WARNING", "UNSIGNED")),
       fact("File", dotted(opened.format.toLowerCase(), size(opened.size_bytes))),
       fact("Uploaded", moment(opened.uploaded_at)),
       tck && [fact("Network", tck.network), fact("TCK id", el("code", "", tck.id))],
       fact("SHA-256", el("code", "", opened.checksum))));
 }
 
-/** @param {string} id @param {Tck} tck @param {Map<string, unknown>} earlier */
-function contents(id, tck, earlier) {
-  const skippedEarlier = [earlier.get("skip_tests")].flat();
-  const skipped = new Set(tck.tests.filter((test) => test.skippable && skippedEarlier.includes(test.file)).map((test) => test.file));
+/** @param {Signer} signer */
+function signature({ name, verified, fingerprint }) {
+  return [
+    verified ? badge("PASSED", "VERIFIED") : badge("WARNING", "NOT VERIFIED"), " ",
+    name && [el("b", "", name), " "],
+    el("code", "", fingerprint),
+  ];
+}
+
+/** @param {Visit} visit @param {string} id @param {Tck} tck @param {EarlierRun} [earlier] */
+function contents(visit, id, tck, earlier) {
+  const skipped = new Set(tck.tests.filter((test) => test.skippable && earlier?.skipped?.includes(test.file)).map((test) => test.file));
   const components = tck.components.length
     ? [tck.components.map(componentCard), el("p", "muted small", "A job is refused if the server's settings do not allow all of this.")]
     : el("p", "card muted", "It ships no code of its own, and uses only the steps that this server has.");
   return el("div", "columns",
     el("div", "",
+      tck.registrations.length > 0 && section("Register before you start", tck.registrations.map(registrationCard)),
       section("Tests", el("div", "card lines", tck.tests.map((test) => testLine(test, skipped)))),
       tck.checkpoints.length > 0 && section("Checkpoints", el("ul", "card lines", tck.checkpoints.map(checkpointLine))),
       section("What its components ask to reach", components)),
-    section("Start a job", runForm(id, tck, skipped, earlier)));
+    section("Start a job", runForm(visit, id, tck, skipped, earlier)));
+}
+
+/** @param {Registration} registration */
+function registrationCard({ id, description, instructions, value }) {
+  return el("article", "card",
+    el("h3", "", id),
+    description && el("p", "prose muted", description.trim()),
+    instructions && el("p", "prose", instructions.trim()),
+    value === null ? el("p", "muted small", "Its value is secret, and is not shown.") : copyableBlock("Value", plain(value)));
 }
 
 /** @param {TckTest} test @param {Set<string>} skipped */
@@ -78,14 +98,15 @@ function stepLine(step) {
 }
 
 /** @param {Component} component */
-function componentCard({ id, digest, size_bytes: bytes, steps, allow }) {
+function componentCard({ id, digest, size_bytes: bytes, steps, allow, addresses }) {
   /** @param {string[]} names */
-  const listed = (names) => (names.length ? names.map((name) => el("code", "chip", name)) : "none");
+  const listed = (names) => (names.length ? chips(names) : "none");
+  const targets = allow.http.map((target) => (Object.hasOwn(addresses, target) ? `${target} → ${addresses[target]}` : target));
   return el("article", "card",
     el("h3", "", id, " ", el("span", "muted small", size(bytes))),
     el("code", "muted", digest),
     el("dl", "table",
-      fact("Calls over HTTP", listed(allow.http)),
+      fact("Calls over HTTP", listed(targets)),
       fact("Reads variables", listed(allow.variables)),
       fact("Opens mocks", allow.mocks ? "yes" : "no"),
       fact("Asks the operator", allow.operator ? "yes" : "no"),

@@ -1,7 +1,7 @@
 // Small pieces that several views use.
 
 import { append, el, fill, setText } from "./dom.js";
-import { clock, count, dotted, messageOf } from "./format.js";
+import { clock, count, dotted, plain } from "./format.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Checkpoint } from "./types.js" */
@@ -22,6 +22,15 @@ export const fact = (term, ...value) => el("div", "", el("dt", "", term), el("dd
 
 /** @param {string} title @param {...Child} content */
 export const section = (title, ...content) => el("section", { ariaLabel: title }, el("h2", "", title), content);
+
+/** @param {string[]} names */
+export const chips = (names) => names.map((name) => el("code", "chip", name));
+
+/** A value that one click selects. @param {unknown} value */
+export const selectable = (value) => el("code", "chip whole", plain(value));
+
+/** A message of the server's, in which backticks enclose code. @param {string} text */
+export const withCode = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", "", part) : part));
 
 /** Laying out megabytes of text takes seconds, so the rest waits for a click. @param {string} text */
 export function preformatted(text) {
@@ -67,39 +76,6 @@ export function growingList(title, items, render) {
   };
   update();
   return { element, update };
-}
-
-/** A place for the error of an action. It runs one action at a time, so a double click does nothing twice. */
-export function errorBanner() {
-  const element = el("p", { className: "banner FAILED", role: "alert" });
-  let busy = false;
-  /** @param {() => Promise<unknown>} action */
-  const attempt = async (action) => {
-    if (busy) return;
-    busy = true;
-    fill(element);
-    await action().catch((error) => fill(element, messageOf(error)));
-    busy = false;
-  };
-  return { element, attempt };
-}
-
-/** @param {string} question @param {string} consequence @param {string} action @returns {Promise<boolean>} */
-export function confirmed(question, consequence, action) {
-  const dialog = el("dialog", { className: "card stack", ariaLabel: question },
-    el("h2", "", question),
-    el("p", "muted", consequence),
-    el("div", "actions",
-      el("button", { onclick: () => dialog.close() }, "Go back"),
-      el("button", { className: "danger", onclick: () => dialog.close("yes") }, action)));
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.onclose = () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "yes");
-    };
-  });
 }
 
 /** @type {Record<string, string>} */

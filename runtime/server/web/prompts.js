@@ -1,16 +1,28 @@
 // What a job needs from the operator: a call that it waits for, or a choice.
 
+import { errorBanner, whileBusy } from "./actions.js";
 import { post } from "./api.js";
 import { el, setText } from "./dom.js";
 import { clock, dotted, hasContent, json, plain } from "./format.js";
-import { block, disclosure, errorBanner, fact, preformatted } from "./parts.js";
+import { disclosure, fact, preformatted, selectable } from "./parts.js";
+import { expectedCall } from "./wait-call.js";
 
 /** @import { Run } from "./run.js" */
-/** @import { Action, Listener, Option, Prompt } from "./types.js" */
+/** @import { Child } from "./dom.js" */
+/** @import { Action, Option, Prompt, Visit } from "./types.js" */
 
-/** @param {Run} run @param {string} path */
-export function promptList(run, path) {
-  const element = el("div", { ariaLive: "polite" });
+/** @param {Visit} visit @param {Run} run @param {string} path */
+export function promptList(visit, run, path) {
+  // It is outside the cards, because an answer that came too late must still be seen to have failed.
+  const errors = errorBanner();
+  const element = el("div", { ariaLive: "polite" }, errors.element);
+  /** @param {Prompt} prompt */
+  const taskOf = (prompt) => {
+    if (prompt.kind === "step_waiting") return expectedCall(visit, run.job, path, prompt.step_id, prompt.listener);
+    // Each round of a loop asks at the same step, so the time tells which question is meant.
+    return choiceForm(prompt.selection.options, ({ id, label }) =>
+      errors.attempt(`Your answer “${label}” was not taken`, () => post(`${path}/select`, { value: id, step_id: prompt.step_id, since: prompt.time })));
+  };
   // A card stays as long as its prompt, and with it the focus and a half-made choice.
   /** @type {Map<Prompt, ReturnType<typeof promptCard>>} */
   const cards = new Map();
@@ -22,7 +34,7 @@ export function promptList(run, path) {
       cards.delete(prompt);
     }
     for (const prompt of open.filter((each) => !cards.has(each))) {
-      const card = promptCard(prompt, run.tests[prompt.test_index].name, path);
+      const card = promptCard(prompt, run.tests[prompt.test_index].name, taskOf(prompt));
       cards.set(prompt, card);
       element.append(card.element);
     }
@@ -31,13 +43,13 @@ export function promptList(run, path) {
   return { element, update };
 }
 
-/** @param {Prompt} prompt @param {string} testName @param {string} path */
-function promptCard(prompt, testName, path) {
+/** @param {Prompt} prompt @param {string} testName @param {Child} content */
+function promptCard(prompt, testName, content) {
   const waits = prompt.kind === "step_waiting";
   const { action } = waits ? prompt.listener : prompt.selection;
   const kind = waits ? "Waiting for a call" : "Your choice";
   const timer = el("span", { className: "number toned", role: "timer", ariaLive: "off" });
-  const task = el("fieldset", "", waits ? expectedCall(prompt.listener) : choiceForm(prompt.selection.options, prompt.step_id, path));
+  const task = el("fieldset", "", content);
   const element = el("section", { className: "card edged prompt WAITING", ariaLabel: kind },
     el("div", "headline",
       el("div", "",
@@ -62,37 +74,19 @@ function instructions({ description, recommendation, fields }) {
   return [
     description ? el("p", "prose", plain(description)) : null,
     steps.length > 0 && el("ol", "", steps.map((step) => el("li", "", plain(step)))),
-    values.length > 0 && el("dl", "", values.map((field) => fact(plain(field?.label), copyable(field?.value)))),
+    values.length > 0 && el("dl", "", values.map((field) => fact(plain(field?.label), selectable(field?.value)))),
   ];
 }
 
-/** @param {unknown} value */
-const copyable = (value) => el("code", "chip whole", plain(value));
-
-/** @param {Listener} listener */
-function expectedCall({ method, url, path, offer }) {
-  if (!offer) return el("dl", "", fact("Expected call", el("code", "", el("b", "", method)), " ", copyable(url)));
-  return [
-    el("p", "", "Negotiate this offer, then call ", copyable(`${method} ${path}`), " through the data plane."),
-    el("dl", "",
-      fact("Connector", copyable(offer.dsp_url)),
-      fact("Participant", copyable(offer.participant_id)),
-      fact("Asset", copyable(offer.asset_id))),
-    block("Catalog filters", json(offer.catalog_filters)),
-  ];
-}
-
-/** @param {Option[]} options @param {string} stepId @param {string} path */
-function choiceForm(options, stepId, path) {
-  const errors = errorBanner();
+/** @param {Option[]} options @param {(option: Option) => Promise<void>} answer */
+function choiceForm(options, answer) {
+  const button = el("button", "primary", "Answer");
   const form = el("form", "stack",
     el("div", { className: "options", role: "radiogroup", ariaLabel: "Options" }, options.map(optionLine)),
-    errors.element,
-    el("div", "actions", el("button", "primary", "Answer")));
+    el("div", "actions", button));
   form.onsubmit = (event) => {
     event.preventDefault();
-    const { id } = options[Number(new FormData(form).get("option"))];
-    void errors.attempt(() => post(`${path}/select`, { value: id, step_id: stepId }));
+    void whileBusy(button, () => answer(options[Number(new FormData(form).get("option"))]));
   };
   return form;
 }

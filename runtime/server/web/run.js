@@ -21,6 +21,7 @@ export class Run {
   checks = { passed: 0, failed: 0, soft: 0 };
   /** What the view has yet to draw. It empties these. */
   changed = { tests: /** @type {Set<Test>} */ (new Set()), steps: /** @type {Set<Step>} */ (new Set()), checkpoints: false };
+  /** @type {(() => void)[]} */ #awaitingStatus = [];
 
   /** @param {Job} job */
   constructor(job) {
@@ -32,6 +33,11 @@ export class Run {
 
   get live() {
     return LIVE.has(this.status);
+  }
+
+  /** Resolves when an event next sets the status, or at once if none will. @returns {Promise<void>} */
+  nextStatus() {
+    return this.live ? new Promise((resolve) => this.#awaitingStatus.push(resolve)) : Promise.resolve();
   }
 
   /** @param {JobEvent} event */
@@ -54,7 +60,7 @@ export class Run {
       case "job_completed":
       case "job_failed":
       case "job_cancelled":
-        this.status = verdict(event.status);
+        this.#moveTo(verdict(event.status));
         this.error = event.error ?? null;
         this.caveats = event.caveats ?? this.caveats;
         return;
@@ -71,9 +77,18 @@ export class Run {
     }
   }
 
+  /** Takes the job as it was after the latest event. @param {Job} job */
+  refresh(job) {
+    this.job = job;
+    // A nested wait that times out has no event of its own. One that a pause suspends keeps its card.
+    if (job.waiting_for || job.status !== "RUNNING") return;
+    for (const test of this.prompts.keys()) this.#closePrompt(test);
+  }
+
   /** Takes the finished job. It alone has what came after a cancellation, such as the teardown. @param {Job} job */
   settle(job) {
     this.job = job;
+    this.#moveTo(verdict(job.status));
     this.error = job.error;
     this.caveats = job.caveats ?? [];
     job.result?.tests.forEach((result, index) => this.#finishTest(this.tests[index], result));
@@ -94,6 +109,7 @@ export class Run {
   /** The replay of a finished job does not bring it back to life. @param {string} status */
   #moveTo(status) {
     if (this.live) this.status = status;
+    for (const resolve of this.#awaitingStatus.splice(0)) resolve();
   }
 
   /** @param {string} action @param {Record<string, string>} reasons */
@@ -107,10 +123,6 @@ export class Run {
   #updateCheckpoint(index, checkpoint) {
     this.checkpoints[index] = checkpoint;
     this.changed.checkpoints = true;
-    // A nested wait that times out has no event of its own.
-    for (const [test, prompt] of this.prompts) {
-      if (prompt.checkpoint?.index === index && checkpoint.state !== "now") this.#closePrompt(test);
-    }
   }
 
   /** @param {number} testIndex */
@@ -141,7 +153,7 @@ export class Run {
   /** @param {Step} step @param {StepResult} result */
   #finishStep(step, result) {
     step.result = result;
-    step.status = result.status;
+    step.status = result.error_code === "STEP_CANCELLED" ? "CANCELLED" : result.status;
     if (step.calls.length === 0) step.calls.push(...result.exchanges);
     for (const check of result.assertions) this.checks[check.passed ? "passed" : check.severity === "SOFT" ? "soft" : "failed"]++;
     this.changed.steps.add(step);

@@ -1,50 +1,43 @@
-// A job's event stream. It is read with fetch, because EventSource cannot send a token.
+// A job's events. They are polled: a browser has six connections for a host, and a few tabs that each held one would
+// leave none for anything else.
 
-import { Refusal, request, sleep } from "./api.js";
+import { request, unreachable } from "./api.js";
 import { parseJson } from "./json.js";
 
 /** @import { JobEvent } from "./types.js" */
 
 const FINAL = new Set(["job_completed", "job_failed", "job_cancelled"]);
-const RETRY_MS = 1000;
 
 /**
- * Yields each event of a job once, from the first to the final one. A broken stream is taken up where it broke.
- * @param {string} path
+ * Returns a function that hands the events stored since its last call to `onEvent`, each once, and tells whether the
+ * job has ended. After a reply that broke off, the next call goes on where it broke.
+ * @param {string} path The job's.
+ * @param {(event: JobEvent) => void} onEvent
  * @param {AbortSignal} signal
- * @param {(connected: boolean) => void} onConnection
- * @returns {AsyncGenerator<JobEvent>}
  */
-export async function* jobEvents(path, signal, onConnection) {
+export function eventReader(path, onEvent, signal) {
   let lastId = "0";
-  for (;;) {
-    try {
-      const response = await request(path, { signal, headers: { "Last-Event-ID": lastId } });
-      onConnection(true);
-      for await (const { id, data } of frames(response)) {
-        // Keep-alives and the notice of an idle stream have no id.
-        if (!id) continue;
-        const event = parseJson(data);
-        lastId = id;
-        signal.throwIfAborted();
-        yield event;
-        if (FINAL.has(event.kind)) return;
-      }
-    } catch (error) {
-      if (signal.aborted || (error instanceof Refusal && error.status === 404)) throw error;
-      onConnection(false);
+  return async () => {
+    const response = await request(`${path}/stream?follow=false`, { signal, headers: { "Last-Event-ID": lastId } });
+    let ended = response.status === 204;
+    for await (const { id, data } of frames(response)) {
+      const event = parseJson(data);
+      lastId = id;
+      onEvent(event);
+      ended = FINAL.has(event.kind);
     }
-    await sleep(RETRY_MS, signal);
-  }
+    return ended;
+  };
 }
 
-/** Yields whole frames only: one that breaks off is sent again after the reconnection. @param {Response} response */
+/** Yields whole frames only: one that breaks off is sent again. @param {Response} response */
 async function* frames(response) {
   if (!response.body) return;
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  const read = () => reader.read().catch(unreachable);
   let frame = { id: "", data: "" };
   let unfinished = "";
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+  for (let chunk = await read(); !chunk.done; chunk = await read()) {
     // Only new text is searched, since one line can be many megabytes.
     const lines = chunk.value.split("\n");
     lines[0] = unfinished + lines[0];
@@ -52,7 +45,7 @@ async function* frames(response) {
     for (const line of lines) {
       if (line.startsWith("id:")) frame.id = line.slice(3).trim();
       else if (line.startsWith("data:")) frame.data = line.slice(5).trimStart();
-      else if (line === "") {
+      else if (line === "" && frame.id) {
         yield frame;
         frame = { id: "", data: "" };
       }

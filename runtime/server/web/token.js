@@ -3,18 +3,31 @@
 import { el } from "./dom.js";
 
 const KEY = "testlab-token";
-const VISIBLE_ASCII = "[!-~]+";
+// Anything that a header can carry, and that is not blank.
+const TOKEN = String.raw`\s*[^\s\p{Cc}]\P{Cc}*`;
 
 /** @type {Promise<void> | undefined} */
 let asking;
 
+/** Fires `change` when a token has been typed, which may be another user's. */
+export const tokenEvents = new EventTarget();
+
 export const token = () => sessionStorage.getItem(KEY);
 
-/** Takes the token from a link that the server printed, and removes it from the address. */
+export const forgetToken = () => sessionStorage.removeItem(KEY);
+
+/** The header's value. `fetch` sends each character as one byte, so the token is spelled in UTF-8 first. */
+export function authorization() {
+  const text = token();
+  return text && `Bearer ${String.fromCharCode(...new TextEncoder().encode(text))}`;
+}
+
+/** Takes the token from a link, and removes it from the address. */
 export function takeTokenFromLink() {
-  const given = new RegExp(`^#token=(${VISIBLE_ASCII})$`).exec(location.hash)?.[1];
-  if (!given) return;
-  sessionStorage.setItem(KEY, given);
+  if (!location.hash.startsWith("#token=")) return;
+  // Only percent escapes are decoded: `+` and `&` are part of the token.
+  const given = new URLSearchParams(location.hash.slice(1).replace(/[+&]/g, encodeURIComponent)).get("token") ?? "";
+  if (new RegExp(`^${TOKEN}$`, "u").test(given)) sessionStorage.setItem(KEY, given.trim());
   history.replaceState(null, "", "#/");
 }
 
@@ -26,17 +39,18 @@ export function askForToken() {
 
 /** @returns {Promise<void>} */
 function ask() {
-  const field = el("input", { type: "password", required: true, autocomplete: "off", pattern: ` *${VISIBLE_ASCII} *` });
+  const field = el("input", { type: "password", required: true, autocomplete: "off", pattern: TOKEN });
   const form = el("form", "stack",
     el("h2", { id: "token-title" }, "This server needs a token"),
-    el("p", "muted", "It is the ", el("code", "", "api_token"), " setting, or the one that ",
-      el("code", "", "testlab serve"), " printed when it started. This tab keeps it until you close it."),
+    el("p", "muted", "Enter the one that the administrator gave you. This tab keeps it until you close it or sign out."),
+    el("p", "muted small", "If you run the server, use the ", el("code", "", "api_token"), " setting, or the token that ",
+      el("code", "", "testlab serve"), " or ", el("code", "", "testlab users add"), " printed."),
     token() && el("p", { className: "banner FAILED", role: "alert" }, "The server refused that token. Try again."),
     el("label", "field", el("b", "", "Token"), field),
     el("button", "primary", "Continue"));
   const dialog = el("dialog", "card", form);
   dialog.setAttribute("aria-labelledby", "token-title");
-  sessionStorage.removeItem(KEY);
+  forgetToken();
   document.body.append(dialog);
   dialog.showModal();
   // Nothing works without a token, so there is nothing to go back to.
@@ -47,6 +61,7 @@ function ask() {
       sessionStorage.setItem(KEY, field.value.trim());
       dialog.remove();
       resolve();
+      tokenEvents.dispatchEvent(new Event("change"));
     };
   });
 }

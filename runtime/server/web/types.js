@@ -1,22 +1,31 @@
-// The members of the server's replies that the page reads. Only the type checker loads this file.
+// The members of the server's replies that the page reads, and what its views share. Only the type checker loads this file.
+
+/**
+ * @typedef {{name: string | null, admin: boolean, origins: string[]}} User
+ * @typedef {{view: HTMLElement, user: User, signal: AbortSignal}} Visit The signal says that the view was left.
+ */
 
 /**
  * @typedef {{package_id: string, name: string, version: string, format: string, size_bytes: number,
- *   uploaded_at: string, checksum: string}} Package
- * @typedef {Package & {error: string | null, signer: {fingerprint: string, verified: boolean} | null,
- *   tck: Tck | null}} OpenedPackage
+ *   uploaded_at: string, checksum: string, tck_name: string | null, tck_version: string | null,
+ *   error: string | null}} Package
+ * @typedef {Package & {signer: Signer | null, tck: Tck | null}} OpenedPackage
+ * @typedef {{name: string | null, fingerprint: string, verified: boolean}} Signer
  * @typedef {{id: string, name: string, version: string | null, description: string | null, network: string,
  *   tests: TckTest[], inputs: Input[], infrastructure: Binding[], checkpoints: Checkpoint[],
- *   components: Component[]}} Tck
+ *   components: Component[], registrations: Registration[]}} Tck
  * @typedef {{id: string, file: string, name: string, description: string | null, skippable: boolean,
  *   steps: {id: string | null, name: string | null, uses: string, phase: string, checks: number}[]}} TckTest
  * @typedef {{id: string, type: string, required: boolean, secret: boolean, description?: string | null,
  *   placeholder?: string | null, default?: unknown}} Input
- * @typedef {{binding: string, required: boolean, bound: boolean}} Binding
+ * @typedef {{binding: string, required: boolean,
+ *   fields: {name: string, needed: boolean, set: boolean, secret: boolean}[]}} Binding
+ * @typedef {{id: string, instructions: string | null, description: string | null, value: unknown}} Registration
+ * @typedef {{field: string | null, message: string}} Problem
  * @typedef {{test_name: string, step_id: string | null, uses: string, direction: string, name: string | null,
  *   label: string | null, description: string | null, timeout_s: number | null, conditional: boolean,
  *   repeated: boolean, state?: string}} Checkpoint
- * @typedef {{id: string, digest: string, size_bytes: number, steps: string[],
+ * @typedef {{id: string, digest: string, size_bytes: number, steps: string[], addresses: Record<string, string>,
  *   allow: {http: string[], variables: string[], mocks: boolean, operator: boolean}}} Component
  */
 
@@ -25,7 +34,8 @@
  *   package_name: string | null, created_at: string, started_at: string | null, finished_at: string | null,
  *   total_duration_s: number | null, error: string | null, waiting_for: {kind: string} | null,
  *   runtime_vars: Record<string, unknown> | null, result: {tests: TestResult[]} | null, identity: Identity | null,
- *   caveats: Caveat[] | null}} Job
+ *   caveats: Caveat[] | null, participant: string | null, tck_name: string | null, tck_version: string | null,
+ *   package_version: string | null, skipped_tests: string[] | null}} Job
  * @typedef {{tck: {digest: string | null, signer: {fingerprint: string, verified: boolean} | null},
  *   player: {version: string}, checks: string, bindings: Record<string, Record<string, string>>}} Identity
  * @typedef {{kind: string, names: string[], text: string}} Caveat
@@ -49,13 +59,13 @@
  *   fields?: {label: string, value: unknown}[]}} Action
  * @typedef {{dsp_url: unknown, participant_id: unknown, asset_id: unknown, catalog_filters: unknown}} Offer
  * @typedef {{method: string, url: string, path: string, offer: Offer | null, action: Action | null}} Listener
+ * @typedef {{via: string, command: string, checks: {text: string, met: boolean}[]}} Call
  * @typedef {{id: string, label: string, description: string | null, details: unknown}} Option
  * @typedef {{options: Option[], action: Action | null}} Selection
  */
 
 /**
- * @typedef {{test_index: number, top_position: string, step_id: string, step_type: string,
- *   checkpoint: {index: number} | null}} AtStep
+ * @typedef {{test_index: number, top_position: string, step_id: string, step_type: string}} AtStep
  * @typedef {AtStep & {time: string, timeout_s: number}} Asking
  * @typedef {Asking & ({kind: "step_waiting", listener: Listener} | {kind: "step_selecting", selection: Selection})} Prompt
  * @typedef {Prompt | AtStep & (
@@ -68,7 +78,7 @@
  *   | {kind: "step_denied", target: string, message: string}
  *   | {kind: "step_log", component: string, level: string, text: string}
  *   | {kind: "step_event", component: string, name: string, data: unknown})} StepEvent
- * @typedef {{kind: "job_started", time: string, tck_name: string, tests: {test_name: string, steps: number}[]}} JobStarted
+ * @typedef {{kind: "job_started", time: string, tests: {test_name: string, steps: number}[]}} JobStarted
  * @typedef {StepEvent | JobStarted
  *   | {kind: "job_paused" | "job_resumed"}
  *   | {kind: "job_held", kept: Record<string, string>}
