@@ -50,7 +50,8 @@ impl Concealer {
         others.into_iter().for_each(|(_, value)| self.value(value));
         let granted = settings.plugins.values_mut().flat_map(|plugin| &mut plugin.allow.http);
         let addresses = settings.allow.iter_mut().chain(&mut settings.deny).chain(&mut settings.mock_public_url);
-        addresses.chain(granted).for_each(|address| self.text(address));
+        let listed = setup.participant.iter_mut().flat_map(|(_, origins)| origins);
+        addresses.chain(granted).chain(listed).for_each(|address| self.text(address));
         setup.mocks.iter_mut().for_each(|mocks| mocks.key = self.stand_ins.credential(&mocks.key));
         setup
     }

@@ -18,6 +18,9 @@ pub struct Setup {
     pub run_id: String,
     pub inputs: Inputs,
     pub inputs_are_remote: bool,
+    /// The name and the origins of the participant to whom the run was confined.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub participant: Option<(String, Vec<String>)>,
     pub only: Vec<String>,
     pub jobs: NonZeroUsize,
     pub exact: bool,

@@ -154,10 +154,11 @@ fn implied_run(runs: &HashMap<String, Family>, call: &mut InboundCall) -> Result
         call.path = aliased.to_owned();
     }
     let id = RouteId::of(call);
-    let mut owners: Vec<_> = runs.values().flat_map(|family| family.owners(&id)).collect();
+    let shared = || runs.values().filter(|family| !family.run.is_private());
+    let mut owners: Vec<_> = shared().flat_map(|family| family.owners(&id)).collect();
     if owners.is_empty() {
-        if !runs.values().any(|family| family.run.is_held()) {
-            runs.values().for_each(|family| family.meant(&id.path).refuse_stray(call, runs.len() == 1));
+        if !shared().any(|family| family.run.is_held()) {
+            shared().for_each(|family| family.meant(&id.path).refuse_stray(call, runs.len() == 1));
         }
         return Err(not_found(&id).into());
     }

@@ -38,6 +38,8 @@ pub(crate) struct Run {
     pub id: String,
     key: String,
     held: AtomicBool,
+    /// It gets only the calls that name it.
+    private: AtomicBool,
     routes: RwLock<Routes>,
     logs: Mutex<Logs>,
     closed: CancellationToken,
@@ -135,6 +137,11 @@ impl RunMocks {
         }
     }
 
+    /// From now on a call reaches these mocks only under `/runs/ID`.
+    pub fn keep_private(&self) {
+        self.run.private.store(true, Ordering::SeqCst);
+    }
+
     /// While a run is held its mocks answer 404, and no call reaches a wait.
     pub fn set_held(&self, held: bool) {
         self.reachable().for_each(|(run, _)| run.held.store(held, Ordering::SeqCst));
@@ -175,12 +182,16 @@ impl Drop for RunMocks {
 
 impl Run {
     fn new(id: &str, key: String, closed: CancellationToken) -> Arc<Self> {
-        let (held, routes, logs) = Default::default();
-        Arc::new(Self { id: id.to_owned(), key, held, routes, logs, closed })
+        let (held, private, routes, logs) = Default::default();
+        Arc::new(Self { id: id.to_owned(), key, held, private, routes, logs, closed })
     }
 
     pub fn is_held(&self) -> bool {
         self.held.load(Ordering::SeqCst)
+    }
+
+    pub fn is_private(&self) -> bool {
+        self.private.load(Ordering::SeqCst)
     }
 
     pub fn mock(&self, id: &RouteId) -> Option<Arc<Mock>> {

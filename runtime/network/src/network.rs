@@ -6,7 +6,7 @@ use testlab_contract::{Failure, Origin as Blame, code};
 use crate::origin::Origin;
 use crate::policy::Policy;
 use crate::send::{Bound, Finder, Services};
-use crate::{Caller, Config, Grant, Misbinding, Mode, Reply, Request, Source, Transport, Vault};
+use crate::{Caller, Config, Fence, Grant, Misbinding, Mode, Reply, Request, Source, Transport, Vault};
 
 /// All that one run may reach, and the credentials that it does so with.
 pub struct Network {
@@ -42,6 +42,11 @@ impl Network {
             default_timeout,
             reply_limit: config.settings.limits.reply_bytes,
         })
+    }
+
+    /// Opens the origins of `fence`, and closes all others but the bindings' and the run's own mocks.
+    pub fn fence_in(&mut self, fence: Fence) {
+        self.policy.fence_in(fence);
     }
 
     /// Whether `url` may be handed to a connector, which would call it on the run's behalf.

@@ -103,6 +103,11 @@ impl fmt::Display for OriginPattern {
     }
 }
 
+/// Whether two URLs may lead to the same host and port. Use it to deny access, never to grant it.
+pub fn is_same_listener(one: &str, other: &str) -> bool {
+    Origin::parse(one).zip(Origin::parse(other)).is_some_and(|(one, other)| one.is_same_listener(&other))
+}
+
 pub(crate) fn name_matches(pattern: &str, name: &str) -> bool {
     match pattern.strip_prefix('*') {
         Some(dot_and_domain) => name.ends_with(dot_and_domain),

@@ -19,6 +19,11 @@ pub(crate) fn of(document: &Value, pointer: &str) -> Value {
     holder.get("example").or_else(named).cloned().or_else(made).unwrap_or_default()
 }
 
+/// The plainest value that a JSON Schema describes.
+pub fn example_of_schema(schema: &Value) -> Option<Value> {
+    Maker { document: schema, schemas_left: MOST_SCHEMAS, open: Vec::new() }.make(schema)
+}
+
 /// The first type of a schema that is not null; empty if it does not say.
 pub(crate) fn type_of(schema: &Value) -> &str {
     let listed = || schema["type"].as_array()?.iter().filter_map(Value::as_str).find(|kind| *kind != "null");

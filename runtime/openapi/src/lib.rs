@@ -19,6 +19,7 @@ use serde_json::{Value, json};
 use testlab_contract::api::{Operation, SUMMARY};
 use testlab_language::{did_you_mean, suggestion, text};
 
+pub use example::example_of_schema;
 pub use parse::Syntax;
 pub use schema::Schema;
 

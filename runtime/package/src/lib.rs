@@ -27,9 +27,10 @@ pub use contents::{ComponentRecord, Contents, Files, INDEX, kit_digest};
 pub use description::{Description, Player, Signer};
 pub use error::Error;
 pub use keys::{Identity, KeyKind, KeygenOutcome, Recipient, SigningKey, VerifyingKey, keygen};
-pub use open::{Access, Package, describe, is_encrypted, open, read};
+pub use open::{Access, Package, describe, is_encrypted, open, read, read_opened};
 pub use seal::digest;
 pub use sources::gather;
 pub use stream::{Decrypting, Encrypting, StreamKey};
+pub use trust::signer_name;
 
 type Result<T> = std::result::Result<T, Error>;

@@ -1,5 +1,7 @@
 //! Verifying and opening a package.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -59,9 +61,13 @@ impl Package {
 
 /// Reads a package file, unless it is too large for its content to be within the limits.
 pub fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
-    let largest = archive::largest_container(limits);
-    let mut bytes = Vec::new();
-    if disk::read_into(path, largest.saturating_add(1), &mut bytes)? as u64 > largest {
+    read_opened(&File::open(path).map_err(Error::io("read", path))?, path, limits)
+}
+
+/// As [`read`], for a file that is open already, and that may be gone from `path` since.
+pub fn read_opened(file: &File, path: &Path, limits: &Limits) -> Result<Vec<u8>> {
+    let (largest, mut bytes) = (archive::largest_container(limits), Vec::new());
+    if file.take(largest.saturating_add(1)).read_to_end(&mut bytes).map_err(Error::io("read", path))? as u64 > largest {
         return Err(Error::TooLarge(limits.package_bytes));
     }
     Ok(bytes)

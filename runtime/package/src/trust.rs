@@ -13,6 +13,12 @@ pub struct TrustedKey {
     path: PathBuf,
 }
 
+/// What the trust store calls the signer with this fingerprint: the name of its key's file, without `.pub`.
+pub fn signer_name(trust_store: &Path, fingerprint: &str) -> Option<String> {
+    let trusted = TrustedKey::in_store(trust_store, fingerprint).ok()??;
+    Some(trusted.path.file_stem()?.to_string_lossy().into_owned())
+}
+
 impl TrustedKey {
     /// The key that the operator named, else the one in the trust store whose fingerprint the package `claims`.
     pub fn find(access: &Access, claims: &str) -> Result<Option<Self>> {

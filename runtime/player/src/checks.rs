@@ -10,11 +10,12 @@ use testlab_language::{
     CheckError, Declared, Judgement, OutputFields, Readings, Scope, Subject, Trial, holds_only_text, is_schema_check,
     may_take_long, references_in, resolve,
 };
+use testlab_mask::MASK;
 use testlab_network::{Caller, Request, decode_body};
 
 use crate::frame::Frame;
 use crate::off_runtime::{is_large, off_runtime_if};
-use crate::{added_checks, apis};
+use crate::{WrittenCheck, added_checks, apis};
 
 /// `call` is the number of the call that `readings` show.
 pub(crate) async fn evaluate(
@@ -58,6 +59,34 @@ pub(crate) async fn evaluate(
         checks.push(placed(frame, readings, call, index, judgement));
     }
     Ok(checks)
+}
+
+/// The step's checks, for whoever has to meet them.
+pub(crate) fn as_written(frame: &Frame) -> Vec<WrittenCheck> {
+    let (plan, masker) = (&frame.context().program.plan, &frame.context().masker);
+    let written = |check: &plan::Check| {
+        let mut with = frame.resolve(&check.with).unwrap_or_else(|_| check.with.clone());
+        if is_schema_check(&check.uses) && apis::fill_in_schema(plan, &mut with).is_err() {
+            with["schema"].take();
+        }
+        // What is expected at a place with a secret name is a secret, though the masker may not know it yet.
+        let place = [&with["input"], &with["path"]].map(|part| part.as_str().unwrap_or_default());
+        if place
+            .iter()
+            .flat_map(|part| part.split('.'))
+            .any(|name| masker.is_secret_header(name) || masker.is_secret_name(name))
+            && !with["value"].is_null()
+        {
+            with["value"] = MASK.into();
+        }
+        masker.in_place(&mut with);
+        WrittenCheck {
+            uses: check.uses.clone(),
+            name: check.name.as_deref().map(|name| masker.text(name).into_owned()),
+            with,
+        }
+    };
+    frame.step().checks.iter().map(written).collect()
 }
 
 fn judge(
@@ -129,7 +158,7 @@ fn with_inputs_as_given(frame: &Frame, with: &Value) -> Option<Value> {
 async fn fetch(frame: &Frame, action: &Action, uri: &str) -> Result<Value, Failure> {
     let unresolved =
         |cause: String| Failure::authoring(format!("the schema's `$ref` to {uri} does not resolve: {cause}"));
-    let component = &frame.context().participants[&action.extension.index].about;
+    let component = &frame.context().guests[&action.extension.index].about;
     let sent = frame.send(component, Caller::Host, Request::get(uri), &frame.scope.strand.shared(), &|| Ok(())).await;
     let stands = |failure: &Failure| failure.is_denial() || failure.code == code::NOT_RECORDED;
     let (_, reply) = sent.map_err(|failure| if stands(&failure) { failure } else { unresolved(failure.message) })?;

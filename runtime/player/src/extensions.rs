@@ -27,7 +27,7 @@ pub struct Extension {
 }
 
 /// An extension as it takes part in one run.
-pub(crate) struct Participant {
+pub(crate) struct Guest {
     pub extension: Extension,
     /// `None` for a built-in component.
     pub grant: Option<Grant>,
@@ -35,7 +35,7 @@ pub(crate) struct Participant {
 }
 
 /// By position in the catalog.
-pub(crate) type Participants = BTreeMap<usize, Arc<Participant>>;
+pub(crate) type Guests = BTreeMap<usize, Arc<Guest>>;
 
 impl Program {
     /// The extensions whose steps, wrappers or checks these tests use.
@@ -81,7 +81,7 @@ impl Extension {
     }
 }
 
-impl Participant {
+impl Guest {
     pub fn new(extension: &Extension, network: &Network) -> Result<Self, Refusal> {
         let grant = extension.grant(network)?;
         let targets = grant.iter().flat_map(Grant::access).map(|access| match access.origins.as_slice() {

@@ -83,6 +83,6 @@ fn add_changes(all: &mut Changes, host: &StepHost, changes: Result<testlab_sandb
             all.done.extend(changes.done);
             all.failed.extend(changes.failed);
         }
-        Err(failure) => _ = all.failed.insert(host.participant.about.name.clone(), failure.message),
+        Err(failure) => _ = all.failed.insert(host.guest.about.name.clone(), failure.message),
     }
 }

@@ -12,8 +12,9 @@ use testlab_mask::{Masker, Source, is_secret_name};
 use testlab_settings::Inputs;
 
 use self::secret_uses::SecretUses;
-use crate::{Refusal, RunOptions, overrides};
+use crate::{InputFault, Refusal, RunOptions, overrides};
 
+pub(crate) const REQUIRED: &str = "is required";
 const LONGEST_URL: u64 = 64 << 10;
 const TEMPLATE: Declared = Declared { template: true, boolean: false };
 
@@ -66,13 +67,36 @@ pub(crate) fn initial_store(plan: &Plan, inputs: &Inputs, limits: &Limits, maske
     let mut missing = Vec::new();
     for variable in &plan.variables {
         let supplied = inputs.get(&variable.id).filter(|value| !value.is_null());
-        if variable.source == VariableSource::Input && supplied.or(variable.value.as_ref()).is_none_or(is_blank) {
+        if is_missing(variable, supplied) {
             missing.push(variable);
         } else {
             declare(&mut store, variable, supplied, plan.checks, limits, masker)?;
         }
     }
     if missing.is_empty() { Ok(store) } else { Err(missing_inputs(&missing)) }
+}
+
+/// The declared variables that lack a value, or are given one of another type.
+pub(crate) fn faults(plan: &Plan, inputs: &Inputs, limits: &Limits) -> Vec<InputFault> {
+    let fault = |variable: &Variable| {
+        let supplied = inputs.get(&variable.id).filter(|value| !value.is_null());
+        let problem = match is_missing(variable, supplied) {
+            true => REQUIRED.to_owned(),
+            false => converted(variable, supplied?, plan.checks, limits).err()?,
+        };
+        Some(InputFault::at(&variable.id, problem))
+    };
+    plan.variables.iter().filter_map(fault).collect()
+}
+
+fn is_missing(variable: &Variable, supplied: Option<&Value>) -> bool {
+    variable.source == VariableSource::Input && supplied.or(variable.value.as_ref()).is_none_or(is_blank)
+}
+
+fn converted(variable: &Variable, supplied: &Value, mode: CheckMode, limits: &Limits) -> Result<Value, String> {
+    let value = trimmed_if(variable.secret || is_secret_name(&variable.id), supplied);
+    let value = variable.value_type.convert(value, limits)?;
+    if mode.enforces_exact() { variable.value_type.convert_exactly(value) } else { Ok(value) }
 }
 
 fn declare(
@@ -86,12 +110,7 @@ fn declare(
     let (id, boolean) = (&variable.id, variable.value_type == VariableType::Boolean);
     match (supplied, &variable.value) {
         (Some(supplied), _) => {
-            let value = trimmed_if(variable.secret || is_secret_name(id), supplied);
-            let mut value = variable.value_type.convert(value, limits);
-            if mode.enforces_exact() {
-                value = value.and_then(|value| variable.value_type.convert_exactly(value));
-            }
-            let value = value.map_err(|why| Refusal(format!("`{id}` {why}")))?;
+            let value = converted(variable, supplied, mode, limits).map_err(|why| Refusal(format!("`{id}` {why}")))?;
             if is_secret_name(id) {
                 masker.add_value(&value, Source::Operator);
             }

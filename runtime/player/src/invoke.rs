@@ -64,7 +64,7 @@ async fn run_wrapper(host: &Arc<StepHost>, parameters: &Value) -> Result<ActionR
 async fn run_step(host: &Arc<StepHost>) -> Result<ActionResult, Failure> {
     let (frame, contract) = (&host.frame, host.bound.action.contract());
     if contract.pausable {
-        frame.lane.hold.offering.lock().insert(host.participant.extension.entry.index, Arc::clone(host));
+        frame.lane.hold.offering.lock().insert(host.guest.extension.entry.index, Arc::clone(host));
     }
     let earlier_calls = frame.calls.lock().count();
     let parameters = host.scrubbed(&host.bound.parameters.step);
@@ -91,12 +91,12 @@ async fn run_step(host: &Arc<StepHost>) -> Result<ActionResult, Failure> {
         conforms(&judged.bound.action.contract().output, &value).map_err(|faults| broken(join_faults(&faults)))
     };
     // A stranger's contract may hold any pattern.
-    off_runtime_if(!host.participant.is_built_in(), fit).await?;
+    off_runtime_if(!host.guest.is_built_in(), fit).await?;
     Ok(ActionResult { output, call, status })
 }
 
 fn fault(host: &StepHost, what: &str) -> Failure {
-    let origin = if host.participant.is_built_in() { Origin::Engine } else { Origin::Authoring };
+    let origin = if host.guest.is_built_in() { Origin::Engine } else { Origin::Authoring };
     let message = format!("the component {} {what}", host.component().file());
     Failure::new(origin, message).with_code(code::COMPONENT_FAULT)
 }

@@ -11,6 +11,7 @@ mod control;
 mod coverage;
 mod expansions;
 mod extensions;
+mod faults;
 mod frame;
 mod gathered;
 mod hold;
@@ -24,6 +25,7 @@ mod operator;
 mod output;
 mod overrides;
 mod parameters;
+mod participant;
 mod phases;
 mod places;
 mod prepare;
@@ -38,7 +40,9 @@ mod step;
 
 pub use control::Controller;
 pub use extensions::{Extension, Program};
-pub use operator::{Answer, NoOperator, Operator};
+pub use faults::{InputFault, input_faults};
+pub use operator::{Answer, AwaitedCall, NoOperator, Operator, WrittenCheck};
+pub use participant::Participant;
 #[doc(hidden)]
 pub use places::ExecutionSteps;
 pub use presence::Presence;

@@ -11,16 +11,16 @@ use testlab_mocks::{MockHub, RunMocks, Server};
 use testlab_network::{self as network, Consent, Network, OwnMocks};
 use testlab_settings::{Bindings, Discovery, NetworkMode, Settings};
 
-use crate::extensions::{Participant, Participants};
+use crate::extensions::{Guest, Guests};
 use crate::services::Services;
-use crate::{Platform, Program, Refusal, RunOptions, SharedMocks, inputs, overrides, remote};
+use crate::{InputFault, Platform, Program, Refusal, RunOptions, SharedMocks, inputs, overrides, remote};
 
 pub(crate) struct Prepared {
     pub store: Store,
     pub bindings: Bindings,
     pub services: Services,
     pub network: Network,
-    pub participants: Participants,
+    pub guests: Guests,
     pub mocks: Option<Mocks>,
     /// What the operator must agree to, one item a line.
     pub consent: Vec<String>,
@@ -45,7 +45,10 @@ pub(crate) struct Preparation<'a> {
     pub masker: &'a Arc<Masker>,
 }
 
-pub(crate) fn network_mode(settings: &Settings, plan: &Plan) -> NetworkMode {
+pub(crate) fn network_mode(settings: &Settings, plan: &Plan, options: &RunOptions) -> NetworkMode {
+    if options.participant.is_some() {
+        return NetworkMode::Strict;
+    }
     settings.network.unwrap_or(if plan.components.is_empty() { NetworkMode::Open } else { NetworkMode::Strict })
 }
 
@@ -76,9 +79,9 @@ impl Preparation<'_> {
             self.tests.iter().any(|test| test.needs(Need::Mocks)) || used.iter().any(|used| used.allow.mocks);
         let mocks = has_mocks.then(|| self.open_mocks(services.mock_port)).transpose()?;
         let is_operators = |id: &str| !self.options.inputs_are_remote && supplied.contains_key(id);
-        let network = Network::new(network::Config {
+        let mut network = Network::new(network::Config {
             transport: Arc::clone(&self.platform.transport),
-            mode: network_mode(settings, plan),
+            mode: network_mode(settings, plan, self.options),
             settings,
             bindings: &bindings,
             services: reachable,
@@ -92,18 +95,20 @@ impl Preparation<'_> {
             }),
             masker: Arc::clone(self.masker),
         })?;
+        if let Some(participant) = &self.options.participant {
+            network.fence_in(participant.fence.clone());
+        }
         for (name, handle) in network.vault().binding_handles() {
             store.declare(&name, json!(handle), Declared::default())?;
         }
 
-        let mut participants = Participants::new();
+        let mut guests = Guests::new();
         for extension in used {
-            participants.insert(extension.entry.index, Arc::new(Participant::new(extension, &network)?));
+            guests.insert(extension.entry.index, Arc::new(Guest::new(extension, &network)?));
         }
-        let (consent, ungranted) =
-            if plan.components.is_empty() { Default::default() } else { self.consent(&participants) };
+        let (consent, ungranted) = if plan.components.is_empty() { Default::default() } else { self.consent(&guests) };
         let consent = consent.iter().map(|line| self.masker.operator_text(line).into_owned()).collect();
-        Ok(Prepared { store, bindings, services, network, participants, mocks, consent, ungranted })
+        Ok(Prepared { store, bindings, services, network, guests, mocks, consent, ungranted })
     }
 
     fn bind(&self, store: &mut Store) -> Result<Bindings, Refusal> {
@@ -114,9 +119,7 @@ impl Preparation<'_> {
             let setting = Discovery::variable("finder_url");
             return Err(Refusal(format!("this TCK needs {setting} (TESTLAB_ENGINE_DISCOVERY_FINDER_URL); set it")));
         }
-        if self.options.inputs_are_remote && self.is_confined() {
-            remote::check_binding_addresses(&self.platform.settings, &self.options.inputs)?;
-        }
+        InputFault::refuse(remote::faults(&self.platform.settings, self.program, self.options))?;
         bindings.secrets().for_each(|key| self.masker.add(key, Source::Operator));
         bindings.key_headers().for_each(|name| self.masker.add_header_name(name));
         let of_discovery = bindings.discovery().fields().map(|(field, value)| (Discovery::variable(field), value));
@@ -124,13 +127,6 @@ impl Preparation<'_> {
             store.declare(&name, json!(value), Declared::default())?;
         }
         Ok(bindings)
-    }
-
-    /// Whether the network is strict or any component is not built in. Either limits some requests to the addresses
-    /// that the operator supplied or allowed.
-    fn is_confined(&self) -> bool {
-        network_mode(&self.platform.settings, &self.program.plan) == NetworkMode::Strict
-            || self.program.extensions.iter().any(|extension| !extension.entry.is_built_in())
     }
 
     fn open_mocks(&self, declared_port: Option<u16>) -> Result<Mocks, Refusal> {
@@ -150,11 +146,14 @@ impl Preparation<'_> {
         let local_origin = format!("http://localhost:{port}");
         let (id, origin) = (&self.options.run_id, settings.mock_public_url.as_ref().unwrap_or(&local_origin));
         let run = recorded_key.map_or_else(|| hub.open_run(id, origin), |key| hub.reopen_run(id, origin, key))?;
+        if self.options.participant.is_some() {
+            run.keep_private();
+        }
         self.masker.add(run.key(), Source::Revealable);
         Ok(Mocks { run, server, port, local_url: format!("{local_origin}/runs/{id}") })
     }
 
-    fn consent(&self, participants: &Participants) -> (Vec<String>, Option<Refusal>) {
+    fn consent(&self, guests: &Guests) -> (Vec<String>, Option<Refusal>) {
         let variables = &self.program.plan.variables;
         let is_secret = |name: &String| {
             let is_declared_secret = variables.iter().any(|variable| variable.secret && variable.id == *name);
@@ -164,7 +163,7 @@ impl Preparation<'_> {
             test.public_mocks().map(|step| format!("{}: {}", test.id, step.id.as_ref().unwrap_or(&step.uses)))
         });
         let consent = Consent {
-            grants: participants.values().filter_map(|participant| participant.grant.as_ref()).collect(),
+            grants: guests.values().filter_map(|guest| guest.grant.as_ref()).collect(),
             secret_inputs: self.options.inputs.keys().filter(|name| is_secret(name)).cloned().collect(),
             public_mocks: public_mocks.collect(),
         };
@@ -178,7 +177,7 @@ impl Preparation<'_> {
             ))
         });
         let listed = lines.len();
-        for extension in participants.values().map(|participant| &participant.extension) {
+        for extension in guests.values().map(|guest| &guest.extension) {
             let name = &extension.entry.name;
             lines.extend(extension.other_grants().iter().map(|grant| format!("`{name}` may use {grant}")));
         }

@@ -21,12 +21,14 @@ use crate::apis::Exercised;
 use crate::control::{Stop, run_end};
 use crate::coverage::Tally;
 use crate::expansions::Expansions;
-use crate::extensions::Participants;
+use crate::extensions::Guests;
 use crate::lane::Lane;
 use crate::prepare::{Preparation, Prepared, network_mode};
 use crate::selection::{Selected, select};
 use crate::services::Services;
-use crate::{Controller, NoOperator, Operator, Presence, Program, Refusal, identity, inputs, overrides, phases};
+use crate::{
+    Controller, NoOperator, Operator, Participant, Presence, Program, Refusal, identity, inputs, overrides, phases,
+};
 
 /// Past this, tests whose records are held back wait for the test whose turn it is.
 const HELD_RECORD_BYTES: u64 = 64 << 20;
@@ -48,6 +50,8 @@ pub struct RunOptions {
     pub inputs: Inputs,
     /// The inputs come from a client of the server, not from the operator, so a URL in them grants no network access.
     pub inputs_are_remote: bool,
+    /// Whose system is tested, if the run is to be confined to it.
+    pub participant: Option<Participant>,
     /// The file names or ids of the only tests to run, which makes the run partial. Empty means all.
     pub only: Vec<String>,
     /// How many tests run side by side. More than one needs a plan that was compiled for it.
@@ -73,6 +77,7 @@ impl Default for RunOptions {
             run_id: uuid::Uuid::new_v4().simple().to_string(),
             inputs: Inputs::new(),
             inputs_are_remote: false,
+            participant: None,
             only: Vec::new(),
             jobs: NonZeroUsize::MIN,
             operator: Arc::new(NoOperator),
@@ -101,7 +106,7 @@ pub struct Run {
     options: RunOptions,
     tests: Vec<Selected>,
     masker: Arc<Masker>,
-    prepared: Result<Prepared, Refusal>,
+    pub(crate) prepared: Result<Prepared, Refusal>,
 }
 
 /// What every step of a run under way can reach.
@@ -109,7 +114,7 @@ pub(crate) struct Context {
     pub settings: Arc<Settings>,
     pub program: Arc<Program>,
     pub options: RunOptions,
-    pub participants: Participants,
+    pub guests: Guests,
     pub services: Services,
     pub network: Network,
     pub masker: Arc<Masker>,
@@ -162,14 +167,14 @@ impl Run {
 
     pub fn info(&self) -> RunInfo {
         let plan = &self.program.plan;
-        let participants = self.prepared.iter().flat_map(|prepared| prepared.participants.values());
+        let guests = self.prepared.iter().flat_map(|prepared| prepared.guests.values());
         RunInfo {
             run_id: self.options.run_id.clone(),
             tck_id: plan.id.clone(),
             tck_name: plan.metadata.name.clone(),
             tck_version: plan.metadata.version.clone(),
-            network: network_mode(&self.platform.settings, plan).to_string(),
-            components: participants.map(|participant| Arc::clone(&participant.about)).collect(),
+            network: network_mode(&self.platform.settings, plan, &self.options).to_string(),
+            components: guests.map(|guest| Arc::clone(&guest.about)).collect(),
             partial: self.tests.len() < plan.tests.len(),
             tests: self.tests.iter().map(|test| Arc::clone(&test.info)).collect(),
         }
@@ -244,7 +249,7 @@ impl Run {
         exercised: Arc<Exercised>,
         strand: &Strand,
     ) -> Result<RunEnd, Refusal> {
-        let Prepared { store, bindings, services, network, participants, mocks, ungranted, .. } = self.prepared?;
+        let Prepared { store, bindings, services, network, guests, mocks, ungranted, .. } = self.prepared?;
         ungranted.map_or(Ok(()), Err)?;
         let has_connectors = bindings.iter().next().is_some() || !self.program.plan.services.is_empty();
         let is_live = self.options.world.replay().is_none();
@@ -255,7 +260,7 @@ impl Run {
             settings: self.platform.settings,
             program: self.program,
             options: self.options,
-            participants,
+            guests,
             services,
             network,
             checker: Checker::new(Arc::clone(&self.masker)),
@@ -319,7 +324,7 @@ impl Context {
     /// Loads the components in advance, so that compiling does not count against a step's time. Errors are ignored
     /// here: a component that does not load fails the steps that use it.
     async fn load_components(&self) {
-        let loads = self.participants.values().map(|participant| participant.extension.component.load());
+        let loads = self.guests.values().map(|guest| guest.extension.component.load());
         self.controller().unless_stopped(future::join_all(loads)).await;
     }
 }

@@ -10,13 +10,40 @@ use axum::http::{HeaderMap, HeaderName, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use subtle::ConstantTimeEq;
+use testlab::Participant;
 use testlab::settings::Settings;
 
 use crate::error::{Answer, Refusal};
-use crate::{Error, random_hex};
+use crate::store::{Store, users};
+use crate::users::{TOKEN_PREFIX, hash_of};
+use crate::{Error, User, random_hex};
 
 const SEC_FETCH_SITE: HeaderName = HeaderName::from_static("sec-fetch-site");
 const TOKEN_BYTES: usize = 32;
+
+/// Whoever made a request.
+#[derive(Clone, Default)]
+pub(crate) struct Client {
+    /// With the hash of their token. `None` for an administrator who has the server's own token, or needs none.
+    pub user: Option<(User, String)>,
+}
+
+impl Client {
+    /// `None` for an administrator.
+    pub fn participant_name(&self) -> Option<&str> {
+        self.user.as_ref().filter(|(user, _)| !user.admin).map(|(user, _)| user.name.as_str())
+    }
+
+    pub fn participant(&self) -> Answer<Option<Participant>> {
+        let user = self.user.as_ref().filter(|(user, _)| !user.admin);
+        user.map(|(user, _)| Participant::new(&user.name, &user.origins).map_err(Refusal::internal)).transpose()
+    }
+
+    /// Whether they may know of a job that belongs to `owner`.
+    pub fn may_see(&self, owner: Option<&str>) -> bool {
+        self.participant_name().is_none_or(|name| owner == Some(name))
+    }
+}
 
 pub(crate) struct Access {
     token: Option<String>,
@@ -77,13 +104,28 @@ impl Access {
         self.allowed_hosts.iter().any(|name| authority == name)
     }
 
-    fn has_token(&self, headers: &HeaderMap) -> bool {
-        let Some(token) = &self.token else { return true };
-        let sent = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        sent.is_some_and(|(scheme, sent)| {
-            scheme.eq_ignore_ascii_case("bearer") && sent.trim().as_bytes().ct_eq(token.as_bytes()).into()
-        })
+    fn is_own_token(&self, sent: Option<&[u8]>) -> bool {
+        self.token.as_ref().zip(sent).is_some_and(|(token, sent)| sent.ct_eq(token.as_bytes()).into())
     }
+
+    /// `None` if the request lacks a token that it needs.
+    async fn identify(&self, store: &Store, sent: Option<&[u8]>) -> Result<Option<Client>, Error> {
+        if self.is_own_token(sent) {
+            return Ok(Some(Client::default()));
+        }
+        // A removed user must not become an administrator because they were the last.
+        if let Some(hash) = sent.filter(|sent| sent.starts_with(TOKEN_PREFIX.as_bytes())).map(hash_of) {
+            let find = move |connection: &_| Ok(users::with_token(connection, &hash)?.map(|user| (user, hash)));
+            return Ok(store.read(find).await?.map(|user| Client { user: Some(user) }));
+        }
+        Ok((!self.needs_token() && !store.read(users::any).await?).then(Client::default))
+    }
+}
+
+/// As bytes, since a token need not be ASCII.
+fn bearer_token(headers: &HeaderMap) -> Option<&[u8]> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.as_bytes().split_at_checked("bearer ".len())?;
+    scheme.eq_ignore_ascii_case(b"bearer ").then(|| token.trim_ascii())
 }
 
 fn is_loopback(authority: &Authority) -> bool {
@@ -92,15 +134,22 @@ fn is_loopback(authority: &Authority) -> bool {
         || name.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
-pub(crate) async fn guard(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
-    if let Err(refusal) = access.check_site(request.headers()) {
-        return refusal.into_response();
-    }
-    if !access.has_token(request.headers()) {
-        let detail = "the API needs the server's token; send it as `Authorization: Bearer TOKEN`";
-        return ([(WWW_AUTHENTICATE, "Bearer")], Refusal::new(StatusCode::UNAUTHORIZED, detail)).into_response();
-    }
-    next.run(request).await
+/// Lets a request through, with its [`Client`], or refuses it.
+pub(crate) async fn guard(
+    State((access, store)): State<(Arc<Access>, Arc<Store>)>,
+    mut request: Request,
+    next: Next,
+) -> Answer<Response> {
+    access.check_site(request.headers())?;
+    let Some(client) = access.identify(&store, bearer_token(request.headers())).await? else {
+        let detail = "the API needs the server's token, or a user's; send it as `Authorization: Bearer TOKEN`";
+        return Ok(([(WWW_AUTHENTICATE, "Bearer")], Refusal::new(StatusCode::UNAUTHORIZED, detail)).into_response());
+    };
+    request.extensions_mut().insert(client.clone());
+    let mut response = next.run(request).await;
+    // For the log.
+    response.extensions_mut().insert(client);
+    Ok(response)
 }
 
 #[cfg(test)]
@@ -117,20 +166,29 @@ mod tests {
     }
 
     fn headers(pairs: &[(&str, &str)]) -> HeaderMap {
-        pairs.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect()
+        pairs.iter().map(|(name, value)| (name.parse().unwrap(), value.as_bytes().try_into().unwrap())).collect()
+    }
+
+    fn accepts(access: &Access, authorization: &str) -> bool {
+        access.is_own_token(bearer_token(&headers(&[("authorization", authorization)])))
+    }
+
+    #[test]
+    fn a_token_may_have_spaces_and_any_letters() {
+        assert!(accepts(&access("127.0.0.1", Some("öffne dich"), &[]), "Bearer öffne dich"));
     }
 
     #[test]
     fn only_loopback_goes_without_a_token() {
         for address in ["127.0.0.1", "127.8.0.1", "::1"] {
-            assert!(access(address, None, &[]).has_token(&headers(&[])), "{address}");
+            assert!(!access(address, None, &[]).needs_token(), "{address}");
         }
         for (address, given) in [("0.0.0.0", None), ("::", None), ("192.0.2.7", None), ("0.0.0.0", Some(" "))] {
             let access = access(address, given, &[]);
             let token = access.generated_token().unwrap();
             assert_eq!(token.len(), 64);
-            assert!(!access.has_token(&headers(&[])) && !access.has_token(&headers(&[("authorization", "Bearer ")])));
-            assert!(access.has_token(&headers(&[("authorization", &format!("bearer {token}"))])));
+            assert!(!access.is_own_token(None) && !accepts(&access, "Bearer "));
+            assert!(accepts(&access, &format!("bearer {token}")));
         }
     }
 
@@ -138,7 +196,7 @@ mod tests {
     fn a_given_token_is_needed_whole_and_is_not_shown() {
         let access = access("127.0.0.1", Some("sesame"), &[]);
         assert_eq!(access.generated_token(), None);
-        let accepts = |value| access.has_token(&headers(&[("authorization", value)]));
+        let accepts = |value| accepts(&access, value);
         assert!(accepts("Bearer sesame"));
         assert!(!["Bearer sesam", "Bearer sesame2", "Basic sesame", "sesame"].into_iter().any(accepts));
     }

@@ -61,7 +61,9 @@ impl Refusal {
     }
 
     pub fn internal(cause: impl Display) -> Self {
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, cause.to_string())
+        let error = cause.to_string();
+        tracing::error!(error, "a request failed");
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, error)
     }
 }
 

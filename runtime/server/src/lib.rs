@@ -6,11 +6,13 @@
 mod access;
 mod error;
 mod jobs;
+mod metrics;
 mod packages;
 mod routes;
 mod server;
 mod spool;
 mod store;
+mod users;
 mod workers;
 
 use std::fs::DirBuilder;
@@ -24,6 +26,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 pub use error::Error;
 pub use server::Server;
+pub use users::{User, Users};
 
 /// The current time, cut to microseconds like the times in a run's records.
 fn now() -> Timestamp {
@@ -42,4 +45,11 @@ fn json_text(value: &impl Serialize) -> Box<RawValue> {
 
 fn create_private_folder(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// Logs a failure unless the file is gone already, as the operator may have moved it away.
+fn remove_file(file: &Path) {
+    if let Some(error) = std::fs::remove_file(file).err().filter(|error| error.kind() != io::ErrorKind::NotFound) {
+        tracing::warn!(?file, %error, "cannot remove a file that is no longer needed");
+    }
 }

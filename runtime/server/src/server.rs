@@ -14,7 +14,7 @@ use crate::access::Access;
 use crate::jobs::Jobs;
 use crate::packages::{Loader, Packages};
 use crate::routes::{self, App};
-use crate::store::Store;
+use crate::store::{Store, users};
 
 const USUAL_RUN_LIMIT_S: f64 = 4.0 * 3600.0;
 
@@ -25,6 +25,8 @@ pub struct Server {
     mocks: SharedMocks,
     /// `None` if it offers mocks only.
     api: Option<(Arc<App>, Arc<Access>)>,
+    /// Whether it had users when it started.
+    has_users: bool,
 }
 
 impl Server {
@@ -34,7 +36,13 @@ impl Server {
         let address = SocketAddr::new(address.ip(), listeners.port());
         let mocks = SharedMocks { hub: MockHub::new(settings.limits.reply_bytes), port: address.port() };
         if settings.server_mode == Some(ServerMode::Mock) {
-            return Ok(Self { http: listeners.serve(routes::mocks_only(&mocks.hub)), address, mocks, api: None });
+            return Ok(Self {
+                http: listeners.serve(routes::mocks_only(&mocks.hub)),
+                address,
+                mocks,
+                api: None,
+                has_users: false,
+            });
         }
         settings.limits.run_s.get_or_insert(USUAL_RUN_LIMIT_S);
         if !is_localhost(address.ip()) {
@@ -45,7 +53,8 @@ impl Server {
         let lab = Lab::with_compile_helper(settings, helper).map_err(|error| Error(error.to_string()))?;
         let app = Arc::new(open(lab, mocks.clone()).await?);
         let http = listeners.serve(routes::all(&app, &access, &mocks.hub)?);
-        Ok(Self { http, address, mocks, api: Some((app, access)) })
+        let has_users = app.store.read(users::any).await?;
+        Ok(Self { http, address, mocks, api: Some((app, access)), has_users })
     }
 
     /// What to tell whoever started it: where it is, and the token if it made one up.
@@ -61,7 +70,7 @@ impl Server {
             };
             text += &format!("API token: {token} (the setting `api_token` gives a lasting one)\n");
             text += &format!("Web page:  http://{host}/#token={token}\n");
-        } else if !access.needs_token() && !app.lab.settings().mock_bind_address().is_loopback() {
+        } else if !access.needs_token() && !self.has_users && !app.lab.settings().mock_bind_address().is_loopback() {
             text += "warning: the API has no token, so a proxy that publishes the mocks must forward only /runs/; \
                      or set `api_token`\n";
         }
@@ -85,8 +94,8 @@ impl Server {
 async fn open(lab: Lab, mocks: SharedMocks) -> Result<App, Error> {
     let settings = lab.settings();
     let store = Arc::new(Store::open(&settings.data_dir.value)?);
-    let packages = Packages::open(settings, Arc::clone(&store)).await?;
     let loader = Arc::new(Loader::new(lab.clone()));
+    let packages = Packages::open(settings, Arc::clone(&store), Arc::clone(&loader)).await?;
     let jobs = Jobs::open(settings.clone(), Arc::clone(&store), Arc::clone(&loader), mocks).await?;
     Ok(App::new(lab, store, packages, loader, jobs))
 }
@@ -100,6 +109,7 @@ fn is_localhost(address: IpAddr) -> bool {
 /// limit is 1024.
 fn allow_many_files() {
     let limit = getrlimit(Resource::Nofile);
-    // Where this is refused, a job that runs out of files fails and says so.
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
+    if let Err(error) = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit }) {
+        tracing::warn!(%error, limit = limit.current, "cannot raise the limit on open files");
+    }
 }

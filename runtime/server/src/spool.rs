@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use aws_lc_rs::digest::{SHA256, digest};
-use axum::body::Bytes;
+use axum::body::{Body, Bytes};
+use futures::TryStreamExt;
 use futures::stream::{self, BoxStream, StreamExt};
 use parking_lot::Mutex;
 
@@ -38,7 +39,10 @@ impl Spool {
         match self.file_of(reply) {
             Ok(file) => pieces_of(file, reply.len()),
             // What a job has found must stay readable on a full disk.
-            Err(_) => whole(Bytes::copy_from_slice(reply)),
+            Err(error) => {
+                tracing::warn!(%error, "cannot keep a large reply on disk, so it stays in memory");
+                whole(Bytes::copy_from_slice(reply))
+            }
         }
     }
 
@@ -55,6 +59,11 @@ impl Spool {
         files.insert(key, Arc::downgrade(&file));
         Ok(file)
     }
+}
+
+/// Once a reply has begun, only the log can say why it broke off.
+pub(crate) fn streamed(pieces: Pieces) -> Body {
+    Body::from_stream(pieces.inspect_err(|error| tracing::error!(%error, "a reply broke off")))
 }
 
 pub(crate) fn whole(reply: impl Into<Bytes>) -> Pieces {
@@ -76,8 +85,6 @@ async fn piece(file: Arc<File>, start: usize, length: usize) -> Result<Bytes, Er
 
 #[cfg(test)]
 mod tests {
-    use futures::TryStreamExt;
-
     use super::*;
 
     #[tokio::test]

@@ -50,7 +50,10 @@ pub use plugins::Plugin;
 pub use reports::Reporter;
 pub use stream::event_stream;
 pub use tck::Tck;
-pub use testlab_player::{Answer, Approval, Controller, Operator, Refusal, Run, RunOptions, SharedMocks};
+pub use testlab_player::{
+    Answer, Approval, AwaitedCall, Controller, InputFault, Operator, Participant, Refusal, Run, RunOptions,
+    SharedMocks, WrittenCheck,
+};
 pub use {
     testlab_compiler as compiler, testlab_contract as contract, testlab_events as events, testlab_mask as mask,
     testlab_mocks as mocks, testlab_package as package, testlab_report as report, testlab_sandbox as sandbox,

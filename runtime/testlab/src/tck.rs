@@ -4,7 +4,7 @@ use testlab_compiler::Diagnostic;
 use testlab_compiler::plan::{Plan, Variable, VariableSource};
 use testlab_contract::Extension;
 use testlab_package::Package;
-use testlab_player::{Program, Run, RunOptions};
+use testlab_player::{InputFault, Program, Run, RunOptions};
 
 use crate::evidence::KitSource;
 use crate::{Error, Lab};
@@ -43,6 +43,11 @@ impl Tck {
     pub fn contract(&self, component: &str) -> Option<&Extension> {
         let mut entries = self.program.extensions.iter().map(|extension| &extension.entry);
         entries.find(|entry| !entry.is_built_in() && entry.name == component).map(|entry| entry.contract())
+    }
+
+    /// What a run with these options would be refused for, input by input. It sends nothing.
+    pub fn input_faults(&self, options: RunOptions) -> Vec<InputFault> {
+        testlab_player::input_faults(&self.lab.platform, &self.program, options)
     }
 
     /// Prepares a run, inside a Tokio runtime; see [`Run::new`].

@@ -17,6 +17,7 @@ mod run;
 mod schema;
 mod serve;
 mod step;
+mod users;
 mod validate;
 mod verify;
 
@@ -42,6 +43,9 @@ pub enum Command {
     Mutate(mutate::Args),
     /// Run TCKs as jobs, behind an HTTP API and a web page
     Serve(serve::Args),
+    /// Manage who may use the server
+    #[command(subcommand)]
+    Users(users::Command),
     /// Check a manifest and its tests, and list every fault
     Validate(validate::Args),
     /// Validate a TCK and pack it into a .tck file: readable, signed or encrypted
@@ -82,6 +86,7 @@ impl Command {
             Self::Replay(args) => replay::run(args),
             Self::Mutate(args) => mutate::run(args),
             Self::Serve(args) => serve::run(args),
+            Self::Users(command) => users::run(command),
             Self::Validate(args) => validate::run(args),
             Self::Compile(args) => compile::run(args),
             Self::Inspect(args) => inspect::run(args),

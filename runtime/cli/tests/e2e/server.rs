@@ -8,11 +8,17 @@ mod control;
 mod durability;
 mod evidence;
 mod jobs;
+mod lists;
+mod observing;
 mod packages;
+mod participants;
 mod projections;
+mod prompts;
 mod secrets;
+mod starting;
+mod users;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use self::client::Server;
 use crate::harness::{Project, Service};
@@ -26,6 +32,22 @@ setup:
   - {id: hook, uses: mock/api, with: {path: /done, public: true}, returns: {mock: {type: object}}}
 execution:
   - {id: wait, uses: mock/wait/http_request, with: {mock: '${{ setup.hook.mock }}', timeout_s: 600}}";
+
+/// A manifest's `env` with these inputs, each an id and a type.
+fn inputs(declared: &[(&str, &str)]) -> String {
+    let variable = |(id, kind): &(&str, &str)| {
+        let with = json!({"source": "input", "scope": "sut"});
+        json!({"id": id, "uses": format!("variable/type/{kind}"), "with": with, "returns": {"value": {"type": kind}}})
+    };
+    format!("env: {}", json!({"variables": declared.iter().map(variable).collect::<Vec<_>>()}))
+}
+
+/// Adds a user, and gives their token. `flags` are more arguments of `users add`.
+fn add_user(project: &Project, name: &str, flags: &[&str]) -> String {
+    let output = project.command(&[&["users", "add", name, "--json"], flags].concat()).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    text(&serde_json::from_slice::<Value>(&output.stdout).unwrap()["token"]).to_owned()
+}
 
 /// Waits for a call, and tears down with a request for `/cleanup`.
 fn waiting_with_teardown(service: &Service) -> String {

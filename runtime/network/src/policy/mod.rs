@@ -3,6 +3,7 @@
 mod area;
 mod consent;
 mod directory;
+mod fence;
 mod grant;
 mod mocks;
 mod prefix;
@@ -17,6 +18,7 @@ use testlab_settings::{BindingId, Discovery};
 use url::Url;
 
 pub use self::consent::Consent;
+pub use self::fence::Fence;
 pub use self::grant::{Access, Approval, Grant, Source};
 pub use self::target::Target;
 
@@ -25,7 +27,7 @@ use self::directory::{Directory, ManagementApi};
 use self::grant::Reach;
 use self::mocks::MockAddresses;
 use crate::origin::{Origin, has_user_info};
-use crate::{Config, Mode};
+use crate::{Config, Mode, OriginPattern};
 
 /// On whose behalf a request is made.
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +63,7 @@ pub(crate) struct Policy {
     /// What the bound Discovery Finder has named.
     discovered: RwLock<HashSet<Origin>>,
     mocks: MockAddresses,
+    fence: Option<Fence>,
 }
 
 impl Policy {
@@ -74,7 +77,26 @@ impl Policy {
             dataplanes: RwLock::default(),
             discovered: RwLock::default(),
             mocks: config.mocks.as_ref().map(MockAddresses::new).unwrap_or_default(),
+            fence: None,
         })
+    }
+
+    pub fn fence_in(&mut self, fence: Fence) {
+        let reach =
+            |origin: &OriginPattern| Reach { target: Target::Address(origin.clone()), origins: vec![origin.clone()] };
+        self.allowed.extend(fence.origins.iter().map(reach));
+        self.fence = Some(fence);
+    }
+
+    /// A participant's system chooses its data planes and its redirects, so neither opens anything.
+    fn permit_within_fence(&self, path: &str, origin: &Origin) -> Result<(), Failure> {
+        let is_the_servers =
+            || self.is_bound(origin) || self.discovered.read().contains(origin) || self.mocks.is_own(origin, path);
+        self.fence.as_ref().filter(|_| !is_the_servers()).map_or(Ok(()), |fence| fence.permit(origin))
+    }
+
+    pub fn permit_redirect(&self, from: &Origin, to: &Origin) -> Result<(), Failure> {
+        self.fence.as_ref().filter(|_| from != to).map_or(Ok(()), |fence| fence.permit(to))
     }
 
     pub fn grant(&self, component: &str, source: Source, targets: &[String]) -> Result<Grant, Failure> {
@@ -119,12 +141,17 @@ impl Policy {
 
     /// Whether the operator bound or allowed `origin`, so that it may be shown the client certificate.
     pub fn is_trusted(&self, origin: &Origin) -> bool {
+        self.allows_origin(origin) || self.is_bound(origin)
+    }
+
+    fn is_bound(&self, origin: &Origin) -> bool {
         let apis = self.directory.apis.iter().filter(|api| api.is_bound()).map(|api| &api.area);
-        self.allows_origin(origin) || self.directory.bound.iter().chain(apis).any(|area| area.origin == *origin)
+        self.directory.bound.iter().chain(apis).any(|area| area.origin == *origin)
     }
 
     /// Whether `caller` may send to `url`, whose origin is `origin`.
     pub fn permit(&self, caller: Caller<'_>, url: &Url, origin: &Origin) -> Result<(), Failure> {
+        self.permit_within_fence(url.path(), origin)?;
         match caller {
             Caller::Component(grant) => self.permit_component(grant, url, origin)?,
             _ if self.mode == Mode::Open => return Ok(()),

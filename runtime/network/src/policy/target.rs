@@ -23,8 +23,12 @@ pub enum Target {
 impl Target {
     /// The flag that allows it, ready for a shell.
     pub(crate) fn flag(&self) -> String {
+        format!("--allow {}", self.quoted())
+    }
+
+    pub(super) fn quoted(&self) -> String {
         let text = self.to_string();
-        format!("--allow {}", shlex::try_quote(&text).as_deref().unwrap_or(&text))
+        shlex::try_quote(&text).as_deref().unwrap_or(&text).to_owned()
     }
 }
 

@@ -21,6 +21,7 @@ pub(crate) use self::discovery::Finder;
 pub(crate) use self::services::Services;
 
 use self::hop::Hop;
+use crate::origin::Origin;
 use crate::transport::{Bounds, Outgoing, receive, transport_failure};
 use crate::{Caller, Exchange, Mode, Network, Recorder, Reply, Request};
 
@@ -61,11 +62,11 @@ impl Network {
         sender: Sender<'_>,
     ) -> Result<Reply, Failure> {
         let Sender { record, count, .. } = sender;
-        let mut redirects = 0;
+        let (mut redirects, mut came_from) = (0, None);
         loop {
             count()?;
             let mut entry = Entry { request, started_at: SystemTime::now(), outcome: None, record };
-            let outcome = self.send_once(caller, &mut entry.request, sender).await;
+            let outcome = self.send_once(caller, &mut entry.request, came_from.as_ref(), sender).await;
             entry.outcome = Some(outcome.as_ref().map(|(_, reply)| reply.clone()).map_err(Failure::clone));
             let (hop, reply) = outcome?;
             let Some(next) = hop.redirected(&entry.request, &reply, self.vault.masker()) else { return Ok(reply) };
@@ -75,6 +76,7 @@ impl Network {
                 return Err(failure);
             }
             (request, caller, redirects) = (next, caller.without_management(), redirects + 1);
+            came_from = Some(hop.origin);
         }
     }
 
@@ -83,6 +85,7 @@ impl Network {
         &self,
         caller: Caller<'_>,
         request: &mut Request,
+        came_from: Option<&Origin>,
         sender: Sender<'_>,
     ) -> Result<(Hop, Reply), Failure> {
         let Sender { cookies, strand, .. } = sender;
@@ -92,6 +95,7 @@ impl Network {
         secrets::learn_request(self.vault.masker(), request).await;
         let mut hop = Hop::parse(request, caller)?;
         let bounds = self.bounds(request.timeout_s)?;
+        came_from.map_or(Ok(()), |from| self.policy.permit_redirect(from, &hop.origin))?;
         self.permit(caller, &hop, request)?;
         if let Some(service) = request.service.clone() {
             self.authorize(caller, &service, &hop.origin, request, sender).await?;

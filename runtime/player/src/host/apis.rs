@@ -42,7 +42,7 @@ impl StepHost {
             SchemaSource::Inline(schema) => (None, schema),
         };
         // A component that is not built in must not learn from a mask which of its guesses is a secret.
-        let (frame, quotes) = (Arc::clone(&self.frame), self.participant.is_built_in());
+        let (frame, quotes) = (Arc::clone(&self.frame), self.guest.is_built_in());
         let find = move || {
             let (context, schema) = (frame.context(), of_api.as_ref().map_or(&inline, |schema| &schema.json));
             let found = context.checker.violations(schema, &subject, formats)?;

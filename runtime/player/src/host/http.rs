@@ -12,13 +12,13 @@ use super::StepHost;
 impl StepHost {
     fn caller(&self) -> Caller<'_> {
         let built_in = Caller::BuiltIn { management: self.needs(Need::Management) };
-        self.participant.grant.as_ref().map_or(built_in, Caller::Component)
+        self.guest.grant.as_ref().map_or(built_in, Caller::Component)
     }
 
     pub(super) async fn send_request(&self, request: Request) -> Result<Reply, Failure> {
         self.refuse_if_stopping()?;
         let discard_body = request.discard_body;
-        let (about, count) = (&self.participant.about, || self.count_request());
+        let (about, count) = (&self.guest.about, || self.count_request());
         let sent = self.frame.send(about, self.caller(), network_request(request), &self.strand, &count).await;
         let (call, reply) = sent.map_err(|failure| self.scrubbed_failure(failure))?;
         Ok(guest_reply(call, &reply, discard_body))
@@ -30,7 +30,7 @@ impl StepHost {
     ) -> Result<Vec<Result<(Reply, Duration), Failure>>, Failure> {
         self.refuse_if_stopping()?;
         let discarded: Vec<bool> = requests.iter().map(|request| request.discard_body).collect();
-        let (about, count) = (&self.participant.about, || self.count_request());
+        let (about, count) = (&self.guest.about, || self.count_request());
         let requests = requests.into_iter().map(network_request).collect();
         let outcomes = self.frame.send_all(about, self.caller(), requests, &self.strand, &count).await;
         let for_guest = |(outcome, discard_body): (Result<(u32, network::Reply), Failure>, bool)| {

@@ -62,7 +62,7 @@ impl Host for StepHost {
             Level::Warning => events::Level::Warning,
             Level::Error => events::Level::Error,
         };
-        let component = Arc::clone(&self.participant.about);
+        let component = Arc::clone(&self.guest.about);
         self.leave_mark(|| {
             self.frame.record(Activity::Log { component, level, text: text.to_owned() });
             Ok(())
@@ -70,7 +70,7 @@ impl Host for StepHost {
     }
 
     fn event(&self, name: &str, data: Value) -> Result<(), Failure> {
-        let component = Arc::clone(&self.participant.about);
+        let component = Arc::clone(&self.guest.about);
         self.leave_mark(|| {
             self.frame.record(Activity::Custom { component, name: name.to_owned(), data: Arc::new(data) });
             Ok(())
@@ -86,11 +86,11 @@ impl Host for StepHost {
     }
 
     fn state(&self, key: &str) -> Result<Option<String>, Failure> {
-        Ok(self.frame.lane.state(self.participant.extension.entry.index, key))
+        Ok(self.frame.lane.state(self.guest.extension.entry.index, key))
     }
 
     fn set_state(&self, key: String, value: Option<String>) -> Result<(), Failure> {
-        self.leave_mark(|| self.frame.lane.set_state(self.participant.extension.entry.index, key, value))
+        self.leave_mark(|| self.frame.lane.set_state(self.guest.extension.entry.index, key, value))
     }
 
     async fn run_nested(&self, parameter: &str, position: u32, each: Option<Each>) -> Result<Arc<Value>, Failure> {

@@ -13,6 +13,7 @@ use testlab_sandbox::{Arrival, ExpectedCall, InboundCall, LoggedCall, MockAddres
 
 use super::StepHost;
 use crate::calls::pairs_as_fields;
+use crate::{AwaitedCall, checks};
 
 impl StepHost {
     fn mocks(&self) -> Result<&RunMocks, Failure> {
@@ -57,14 +58,20 @@ impl StepHost {
         let ExpectedCall { method, path, timeout, offer, action } = expected;
         let (frame, mocks) = (&self.frame, self.mocks()?);
         let mut wait = mocks.wait(&method, &path, timeout.as_secs_f64())?;
+        let address = mocks.find(&method, &path);
         let listener = Endpoint {
-            url: mocks.find(&method, &path).map(|address| address.url).unwrap_or_default(),
+            url: address.as_ref().map(|address| address.url.clone()).unwrap_or_default(),
             method,
             path,
             via: if offer.is_some() { Via::Dataplane } else { Via::Direct },
             offer: offer.map(Arc::new),
             action: action.map(Arc::new),
         };
+        let _expected = frame.context().options.operator.expect(&frame.about, &|| AwaitedCall {
+            endpoint: listener.clone(),
+            key: address.clone().filter(|_| listener.offer.is_none()).and_then(|it| Some((it.key_header?, it.key))),
+            checks: checks::as_written(frame),
+        });
         let (route, mut left) = (format!("{} {}", listener.method, listener.path), timeout);
         let (arrival, waited_ms) = loop {
             frame.record(Activity::Waiting { listener: listener.clone(), timeout_s: left.as_secs_f64() });

@@ -25,7 +25,7 @@ pub(crate) use answers::Responder;
 pub(crate) use http::{guest_reply, network_request};
 
 use crate::control::interruption;
-use crate::extensions::Participant;
+use crate::extensions::Guest;
 use crate::frame::Frame;
 use crate::invoke::{ActionResult, BoundStep};
 
@@ -33,7 +33,7 @@ use crate::invoke::{ActionResult, BoundStep};
 pub(crate) struct StepHost {
     pub frame: Arc<Frame>,
     pub bound: Arc<BoundStep>,
-    pub participant: Arc<Participant>,
+    pub guest: Arc<Guest>,
     /// This guest's position among the step's wrappers, from the outside in. The step itself comes last.
     layer: usize,
     purpose: Purpose,
@@ -66,14 +66,14 @@ impl StepHost {
 
     fn build(frame: Arc<Frame>, bound: Arc<BoundStep>, layer: usize, purpose: Purpose, strand: &Strand) -> Arc<Self> {
         let entry = frame.step().wrappers.get(layer).map_or(&bound.action.extension, |wrapping| &wrapping.extension);
-        let participant = Arc::clone(&frame.context().participants[&entry.index]);
+        let guest = Arc::clone(&frame.context().guests[&entry.index]);
         let strand = strand.at(|step| format!("{step} by {}", entry.name));
         let (execution, requests, last_proceed) = Default::default();
-        Arc::new(Self { frame, bound, participant, layer, purpose, strand, execution, requests, last_proceed })
+        Arc::new(Self { frame, bound, guest, layer, purpose, strand, execution, requests, last_proceed })
     }
 
     pub fn component(&self) -> &Component {
-        &self.participant.extension.component
+        &self.guest.extension.component
     }
 
     /// Makes one `call` of the component, with this as its host.
@@ -82,7 +82,7 @@ impl StepHost {
         F: Future<Output = Result<T, Failure>>,
     {
         self.strand.step_on().await;
-        let is_timed = !self.participant.is_built_in() && !self.strand.is_replaying();
+        let is_timed = !self.guest.is_built_in() && !self.strand.is_replaying();
         let wall_time = is_timed.then(|| self.frame.context().default_timeout());
         let execution = self.execution.lock().insert(self.strand.begin()).clone();
         execution.of(call(Invocation { host: Arc::clone(self) as _, rights: self.rights(), wall_time })).await
@@ -109,9 +109,9 @@ impl StepHost {
             proceed: self.contract().is_none() && self.purpose == Purpose::Acting,
             ..Rights::default()
         };
-        if !self.participant.is_built_in() {
+        if !self.guest.is_built_in() {
             // Requests and reads are judged one by one, so that a denial can name what was asked for.
-            let allow = &self.participant.extension.allow;
+            let allow = &self.guest.extension.allow;
             let operator = allow.operator && self.purpose != Purpose::Pausing;
             return Rights { http: true, variables: true, mocks: allow.mocks, operator, ..structural };
         }
@@ -130,7 +130,7 @@ impl StepHost {
 
     /// A value as this guest may see it. Unless the guest is built in, every credential in the value is taken out.
     pub fn scrubbed<'v>(&self, value: &'v Value) -> Cow<'v, Value> {
-        if self.participant.is_built_in() {
+        if self.guest.is_built_in() {
             return Cow::Borrowed(value);
         }
         self.frame.context().network.vault().scrub(value)
@@ -144,7 +144,7 @@ impl StepHost {
     }
 
     fn scrubbed_text(&self, text: String) -> String {
-        if self.participant.is_built_in() {
+        if self.guest.is_built_in() {
             return text;
         }
         self.frame.context().network.vault().scrub_text(&text).into_owned()
@@ -157,7 +157,7 @@ impl StepHost {
 
     /// Records a denial, and gives it back for the guest.
     fn deny(&self, target: String, failure: Failure) -> Failure {
-        let component = Arc::clone(&self.participant.about);
+        let component = Arc::clone(&self.guest.about);
         self.frame.record(Activity::Denied { component, target, failure: failure.clone() });
         failure
     }

@@ -74,7 +74,7 @@ impl StepHost {
         let (written, about) = (json!({parameter: resolved}), Arc::clone(&self.frame.about));
         let wrong = move |faults| Failure::authoring(format!("a parameter of `{}` is wrong: {faults}", about.uses));
         let fit = move || bind(&schema, written).map_err(|faults| wrong(join_faults(&faults)));
-        let mut bound = off_runtime_if(!self.participant.is_built_in(), fit).await?;
+        let mut bound = off_runtime_if(!self.guest.is_built_in(), fit).await?;
         Ok(bound.get_mut(parameter).map(|value| self.scrubbed(&value.take()).into_owned()))
     }
 
@@ -99,14 +99,14 @@ impl StepHost {
             actual: finding.actual.unwrap_or_default().into(),
             source: if finding.passed { self.frame.about.source.clone() } else { self.frame.quoted_source() },
             round: self.frame.round(),
-            ..Check::of_component(&self.frame.about, &self.participant.about, &finding.name, finding.passed)
+            ..Check::of_component(&self.frame.about, &self.guest.about, &finding.name, finding.passed)
         };
         self.gather(None, Findings { checks: vec![check], ..Findings::default() })
     }
 
     pub(super) fn add_doubt(&self, reason: String) -> Result<(), Failure> {
-        let name = &self.participant.about.name;
-        let reason = if self.participant.is_built_in() { reason } else { format!("[component {name}] {reason}") };
+        let name = &self.guest.about.name;
+        let reason = if self.guest.is_built_in() { reason } else { format!("[component {name}] {reason}") };
         self.gather(
             None,
             Findings { doubts: vec![Doubt { reason, source: self.frame.quoted_source() }], ..Findings::default() },

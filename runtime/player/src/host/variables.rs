@@ -11,9 +11,9 @@ use super::StepHost;
 
 impl StepHost {
     pub(super) fn read_variable(&self, written: &str) -> Result<Option<Arc<Value>>, Failure> {
-        let (name, extension) = (store_name(written), &self.participant.extension);
+        let (name, extension) = (store_name(written), &self.guest.extension);
         let is_granted = |granted: &String| store_name(granted) == name;
-        if !self.participant.is_built_in() && !extension.allow.variables.iter().any(is_granted) {
+        if !self.guest.is_built_in() && !extension.allow.variables.iter().any(is_granted) {
             let message = format!(
                 "the component `{}` may not read the variable `{written}`; to allow it, add `variables: [{written}]` \
                  to {}",

@@ -11,6 +11,7 @@ mod payload;
 mod read;
 mod wire;
 
+pub use self::curl::command as curl_command;
 pub use self::model::{
     CallReport, CheckReport, ComponentReport, Denial, DoubtReport, ErrorReport, KeyValues, Note, NoteKind, Place,
     Player, ReachedOrigin, ReplyExcerpt, RequestReport, ResponseReport, RunReport, Status, StepNotRun, StepReport, Tck,

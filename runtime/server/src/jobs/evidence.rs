@@ -33,9 +33,13 @@ impl JobEvidence {
         match written.map(|written| written.difference) {
             Ok(None) => {}
             Ok(Some(difference)) => {
+                tracing::warn!(trace = ?self.trace, "a job's evidence does not reproduce its run; see its transcript");
                 self.transcript.err(&format!("warning: the evidence does not reproduce the run: {difference:?}\n"))
             }
-            Err(error) => self.transcript.err(&format!("error: {:?}\n", error.to_string())),
+            Err(error) => {
+                tracing::error!(trace = ?self.trace, error = error.to_string(), "cannot write a job's evidence");
+                self.transcript.err(&format!("error: {:?}\n", error.to_string()));
+            }
         }
     }
 }

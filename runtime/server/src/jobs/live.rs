@@ -8,14 +8,14 @@ use rusqlite::Connection;
 use serde_json::value::RawValue;
 use testlab::Controller;
 use testlab::contract::Phase;
-use testlab::events::{Activity, Caveat, Control, Entry, Listener, Record, StepContext, form};
+use testlab::events::{Activity, Caveat, Control, Entry, Listener, Record, form};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::inputs::RunInputs;
 use super::record::WaitingFor;
 use super::results::Criteria;
-use super::{Frame, Job, Questions, Status};
+use super::{Frame, Job, Prompts, Status};
 use crate::store::{Store, jobs};
 use crate::{Error, json_text};
 
@@ -23,7 +23,8 @@ pub(crate) struct LiveJob {
     pub id: String,
     /// The controller calls the job's listener, which locks `state`, so never use it while `state` is locked.
     pub controller: Controller,
-    pub questions: Arc<Questions>,
+    pub participant: Option<String>,
+    pub prompts: Arc<Prompts>,
     /// Fires when the job is told to stop, which ends its wait for a turn or for its package.
     pub(super) stopping: CancellationToken,
     /// Locked while a change is submitted, so that the store gets changes in their order.
@@ -38,6 +39,8 @@ struct State {
     job: Job,
     /// Set once its end is on its way to the store. Until that is committed, clients see `job` as it was.
     ending_as: Option<Status>,
+    /// The waits and choices that were announced, oldest first.
+    announced: Vec<WaitingFor>,
 }
 
 /// What the store's thread tells the job and its streams.
@@ -60,19 +63,36 @@ impl Outcome {
     pub fn failed(error: impl ToString) -> Self {
         Self { status: Status::Failed, error: Some(error.to_string()), result: None, caveats: None }
     }
+
+    /// For a failure of the server's own, which its administrator must hear of.
+    pub fn faulty(job: &str, error: Error) -> Self {
+        tracing::error!(job, %error, "a job failed through the server's fault");
+        Self::failed(error)
+    }
 }
 
 impl LiveJob {
     pub(super) fn new(job: Job, store: Arc<Store>, stopping: CancellationToken) -> Self {
-        let (controller, questions, inputs, feed) = Default::default();
-        let id = job.job_id.clone();
-        let state = Mutex::new(State { job, ending_as: None });
-        Self { id, controller, questions, stopping, state, inputs, store, feed }
+        let (controller, prompts, inputs, feed) = Default::default();
+        let (id, participant) = (job.job_id.clone(), job.participant.clone());
+        let state = Mutex::new(State { job, ending_as: None, announced: Vec::new() });
+        Self { id, participant, controller, prompts, stopping, state, inputs, store, feed }
     }
 
     pub fn snapshot(&self) -> Job {
         let job = self.state.lock().job.clone();
+        let job = Job { waiting_for: self.waiting_for(), ..job };
         if job.started_at.is_some() { self.with_inputs(job) } else { job }
+    }
+
+    pub(super) fn waiting_for(&self) -> Option<WaitingFor> {
+        let state = self.state.lock();
+        let open = state.announced.iter().rev().find(|prompt| self.prompts.is_open(prompt));
+        open.filter(|_| !state.job.status.is_final()).cloned()
+    }
+
+    pub(super) fn running_time_s(&self) -> Option<f64> {
+        Some(crate::now().duration_since(self.state.lock().job.started_at?).as_secs_f64())
     }
 
     pub(super) fn show_inputs(&self, inputs: RunInputs) {
@@ -132,9 +152,11 @@ impl LiveJob {
         let ended = if outcome.result.is_some() { self.with_inputs(before.clone()) } else { before.clone() };
         let mut stored = self.store_end(ended, outcome).await;
         if let Err(error) = stored {
+            tracing::error!(job = self.id, %error, "cannot store all of a job, so it fails");
             stored = self.store_end(before, Outcome::failed(error)).await;
         }
         if let Err(error) = &stored {
+            tracing::error!(job = self.id, %error, "cannot store that a job has failed; trying until there is room");
             let mut state = self.state.lock();
             state.job.finish(Status::Failed, Some(error.to_string()));
             state.ending_as = None;
@@ -196,9 +218,11 @@ impl Listener for JobListener {
     fn record(&mut self, record: &Record) -> io::Result<()> {
         let live = &self.live;
         let frames = Frame::all_of(&live.id, record, &self.criteria);
-        let job = &mut live.state.lock().job;
+        let State { job, announced, .. } = &mut *live.state.lock();
         // The stream of a cancelled job has ended; its teardown is in its result and its trace.
         if !job.status.is_final() && !frames.is_empty() {
+            follow_prompts(announced, record);
+            announced.retain(|prompt| live.prompts.is_open(prompt));
             let is_lasting = follow(job, record);
             live.save(is_lasting.then(|| job.clone()), frames);
         }
@@ -221,37 +245,37 @@ fn follow(job: &mut Job, record: &Record) -> bool {
         Entry::Control { control: Control::Paused, .. } => job.set_status(Status::Paused, record.time),
         Entry::Control { control: Control::Resumed, .. } => job.set_status(Status::Running, record.time),
         Entry::TestStarted(test) => job.current_test = Some(test.name.clone()),
-        _ => {
-            follow_step(job, record);
+        Entry::StepStarted { at, .. } if at.step.phase != Phase::Teardown => {
+            job.current_step = Some(at.step.label.clone());
             return false;
         }
+        _ => return false,
     }
     true
 }
 
-fn follow_step(job: &mut Job, record: &Record) {
-    let waiting = |kind, at: &StepContext, timeout_s: f64| WaitingFor {
+fn follow_prompts(announced: &mut Vec<WaitingFor>, record: &Record) {
+    let Entry::Activity { at, activity } = &record.entry else { return };
+    let step_id = at.step.step_id();
+    let waiting = |kind, timeout_s: &f64| WaitingFor {
         kind,
         test_id: at.step.test.id.clone(),
-        step_id: at.step.step_id().to_owned(),
-        timeout_s,
+        step_id: step_id.to_owned(),
+        timeout_s: *timeout_s,
         since: record.time,
         listener: None,
         selection: None,
     };
-    match &record.entry {
-        Entry::StepStarted { at, .. } if at.step.phase != Phase::Teardown => {
-            job.current_step = Some(at.step.label.clone());
+    let latest = match activity {
+        Activity::Waiting { listener, timeout_s } => {
+            Some(WaitingFor { listener: Some(listener.clone()), ..waiting("call", timeout_s) })
         }
-        Entry::Activity { at, activity: Activity::Waiting { listener, timeout_s } } => {
-            job.waiting_for = Some(WaitingFor { listener: Some(listener.clone()), ..waiting("call", at, *timeout_s) });
+        Activity::Selecting { selection, timeout_s } => {
+            Some(WaitingFor { selection: Some(selection.clone()), ..waiting("choice", timeout_s) })
         }
-        Entry::Activity { at, activity: Activity::Selecting { selection, timeout_s } } => {
-            let selection = Some(selection.clone());
-            job.waiting_for = Some(WaitingFor { selection, ..waiting("choice", at, *timeout_s) });
-        }
-        Entry::Activity { activity: Activity::Received { .. } | Activity::Selected { .. }, .. }
-        | Entry::StepFinished { .. } => job.waiting_for = None,
-        _ => {}
-    }
+        Activity::Received { .. } | Activity::Selected { .. } => None,
+        _ => return,
+    };
+    announced.retain(|prompt| prompt.step_id != step_id);
+    announced.extend(latest);
 }

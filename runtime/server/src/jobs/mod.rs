@@ -5,12 +5,13 @@ mod frames;
 mod inputs;
 mod live;
 mod play;
-mod questions;
+mod prompts;
+mod queue;
 mod record;
 mod results;
+mod sample_call;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,20 +22,23 @@ use parking_lot::Mutex;
 use rusqlite::Connection;
 use serde_json::value::RawValue;
 use testlab::settings::{Inputs, Settings};
-use testlab::{RunOptions, SharedMocks};
-use tokio::sync::{Semaphore, oneshot};
+use testlab::{Participant, RunOptions, SharedMocks};
+use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub(crate) use self::evidence::file_beside as evidence_beside;
 pub(crate) use self::frames::Frame;
 pub(crate) use self::live::LiveJob;
-pub(crate) use self::questions::Questions;
+pub(crate) use self::prompts::Prompts;
 pub(crate) use self::record::{Job, Status};
+pub(crate) use self::sample_call::SampleCall;
 
 use self::live::Outcome;
+use self::queue::Queue;
 use crate::error::{Answer, Refusal};
-use crate::packages::Loader;
+use crate::metrics::Metrics;
+use crate::packages::{Loader, PackageFile};
 use crate::spool::{Pieces, whole};
 use crate::store::{Page, Store, jobs};
 use crate::workers::Workers;
@@ -53,8 +57,8 @@ pub(crate) struct Jobs {
     loader: Arc<Loader>,
     pub mocks: SharedMocks,
     live: Mutex<HashMap<String, Arc<LiveJob>>>,
-    /// One for each job that may run. They are handed out in the order in which they were asked for.
-    turns: Semaphore,
+    pub metrics: Metrics,
+    queue: Queue,
     workers: Workers,
     evidence_workers: Workers,
     tasks: TaskTracker,
@@ -63,7 +67,7 @@ pub(crate) struct Jobs {
 
 /// What a job runs.
 pub(crate) enum Subject {
-    Package(PathBuf),
+    Package(PackageFile),
     Test(Bytes),
 }
 
@@ -71,6 +75,7 @@ pub(crate) enum Subject {
 struct Order {
     subject: Subject,
     inputs: Box<RawValue>,
+    participant: Option<Participant>,
 }
 
 impl Jobs {
@@ -82,10 +87,11 @@ impl Jobs {
         mocks: SharedMocks,
     ) -> Result<Arc<Self>, Error> {
         store.write(fail_interrupted).await?;
-        let turns = Semaphore::new(settings.max_concurrent_jobs.min(Semaphore::MAX_PERMITS));
+        let (queue, metrics) = (Queue::new(&settings), Metrics::new()?);
         let (live, tasks, closing) = Default::default();
         let (workers, evidence_workers) = (Workers::new(WORKERS), Workers::new(EVIDENCE_WORKERS));
-        let jobs = Self { settings, store, loader, mocks, live, turns, workers, evidence_workers, tasks, closing };
+        let jobs =
+            Self { settings, store, loader, mocks, live, metrics, queue, workers, evidence_workers, tasks, closing };
         jobs.retire().await?;
         Ok(Arc::new(jobs))
     }
@@ -95,12 +101,14 @@ impl Jobs {
         self: &Arc<Self>,
         subject: Subject,
         inputs: Inputs,
+        participant: Option<Participant>,
         label: impl FnOnce(&mut Job),
     ) -> Answer<String> {
         let mut job = Job::queued(RunOptions::default().run_id);
         job.runtime_vars = self::inputs::all_masked(&inputs);
+        job.participant = participant.as_ref().map(|it| it.name().to_owned());
         label(&mut job);
-        let order = Order { subject, inputs: json_text(&inputs) };
+        let order = Order { subject, inputs: json_text(&inputs), participant };
         drop(inputs);
 
         let (accept, accepted) = oneshot::channel();
@@ -108,6 +116,7 @@ impl Jobs {
         let _admitted = self.tasks.token();
         let live = self.admit(&job)?;
         let (jobs, id) = (Arc::clone(self), job.job_id.clone());
+        tracing::info!(job = id, participant = job.participant, tck = job.tck_id, "job queued");
         let stored = self.store.write(move |connection| jobs::insert(connection, &job));
         self.tasks.spawn(async move {
             let stored = stored.await;
@@ -126,10 +135,7 @@ impl Jobs {
         if self.closing.is_cancelled() {
             return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "the server is shutting down; try again later"));
         }
-        if all.len() >= self.settings.max_concurrent_jobs.saturating_add(self.settings.max_queued_jobs) {
-            let detail = "the queue is full; try again later, or raise the setting `max_queued_jobs`";
-            return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, detail));
-        }
+        self.queue.admit(job.participant.as_deref(), all.values().map(|job| job.participant.as_deref()))?;
         let live = Arc::new(LiveJob::new(job.clone(), Arc::clone(&self.store), self.closing.child_token()));
         all.insert(live.id.clone(), Arc::clone(&live));
         Ok(live)
@@ -138,7 +144,11 @@ impl Jobs {
     async fn see_through(self: Arc<Self>, live: Arc<LiveJob>, order: Order) {
         // A task of its own, so that even a panic ends in a verdict.
         let played = tokio::spawn(Arc::clone(&self).play(Arc::clone(&live), order)).await;
-        let mut is_stored = live.finish(played.unwrap_or_else(|cause| Outcome::failed(Error::from(cause)))).await;
+        let outcome = played.unwrap_or_else(|cause| Outcome::faulty(&live.id, cause.into()));
+        let seconds = live.running_time_s();
+        let mut is_stored = live.finish(outcome).await;
+        tracing::info!(job = live.id, status = live.status().as_str(), seconds, "job finished");
+        self.metrics.count_job(live.status(), seconds);
         // Until the disk has room for its end, the job stays in `live` so that clients can learn why it failed.
         while !is_stored && self.closing.run_until_cancelled(tokio::time::sleep(STORING_AGAIN_AFTER)).await.is_some() {
             is_stored = live.store_failure().await;
@@ -146,22 +156,40 @@ impl Jobs {
         if is_stored {
             self.live.lock().remove(&live.id);
         }
-        // If this fails, the next job's end makes up for it.
-        let _ = self.retire().await;
+        if let Err(error) = self.retire().await {
+            tracing::error!(%error, "cannot remove old jobs; the next job's end tries again");
+        }
     }
 
     async fn retire(&self) -> Result<(), Error> {
         let kept = self.settings.job_retention;
         for file in self.store.write(move |connection| jobs::retire(connection, kept)).await? {
-            // The operator may have moved it away.
-            let _ = tokio::fs::remove_file(evidence_beside(file.as_ref())).await;
-            let _ = tokio::fs::remove_file(file).await;
+            let remove =
+                move || [evidence_beside(file.as_ref()), file.into()].iter().for_each(|it| crate::remove_file(it));
+            self.workers.run(remove).await?;
         }
         Ok(())
     }
 
     pub fn live(&self, id: &str) -> Option<Arc<LiveJob>> {
         self.live.lock().get(id).cloned()
+    }
+
+    fn all_live(&self) -> Vec<Arc<LiveJob>> {
+        self.live.lock().values().cloned().collect()
+    }
+
+    /// The ids of the jobs in a wait or a choice.
+    pub fn waiting(&self) -> Vec<String> {
+        self.all_live().iter().filter(|job| job.waiting_for().is_some()).map(|job| job.id.clone()).collect()
+    }
+
+    pub fn metrics_text(&self) -> Result<String, Error> {
+        let status = |job: &Arc<LiveJob>| match job.status() {
+            Status::Running if job.waiting_for().is_some() => Status::Waiting,
+            status => status,
+        };
+        self.metrics.text(&self.all_live().iter().map(status).collect::<Vec<_>>())
     }
 
     /// The job, without its result.
@@ -187,16 +215,15 @@ impl Jobs {
     }
 
     /// The ids of one page of jobs, and how many jobs match.
-    pub async fn list(&self, status: Option<Status>, page: Page) -> Result<(Vec<String>, u32), Error> {
+    pub async fn list(&self, filter: jobs::Filter, page: Page) -> Result<(Vec<String>, u32), Error> {
         // This read goes through the writer's queue, so that it sees every change of status that a client was told of.
-        self.store.write(move |connection| jobs::list(connection, status, page)).await
+        self.store.write(move |connection| jobs::list(connection, &filter, page)).await
     }
 
     /// Admits no more jobs, stops those that there are, and waits for their teardown.
     pub async fn shut_down(&self) {
         self.closing.cancel();
-        let live: Vec<_> = self.live.lock().values().cloned().collect();
-        live.iter().for_each(|job| job.stop());
+        self.all_live().iter().for_each(|job| job.stop());
         self.tasks.close();
         self.tasks.wait().await;
     }
@@ -205,11 +232,13 @@ impl Jobs {
 fn fail_interrupted(connection: &Connection) -> rusqlite::Result<()> {
     for mut job in jobs::unfinished(connection)? {
         let error = Some(INTERRUPTED.to_owned());
+        let last_alive = jobs::last_frame(connection, &job.job_id)?.and_then(|(_, time)| time);
         match job.finish(Status::Failed, error.clone()) {
             Some(frame) => jobs::append(connection, &job.job_id, &frame)?,
             // It was cancelled, and still tearing down.
             None => job.error = error,
         }
+        job.ran_until(last_alive.unwrap_or_default());
         jobs::update(connection, &job)?;
     }
     Ok(())

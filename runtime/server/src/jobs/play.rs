@@ -7,13 +7,15 @@ use std::sync::Arc;
 use serde_json::value::RawValue;
 use testlab::events::{Listener, RunResult, Verdict, form};
 use testlab::report::{Console, Terminal, Trace, Verbosity};
-use testlab::{Run, RunOptions, Tck};
+use testlab::settings::{Inputs, skip_tests};
+use testlab::{Participant, Run, RunOptions, Tck};
 
 use super::evidence::JobEvidence;
 use super::inputs::RunInputs;
 use super::live::Outcome;
 use super::results::{Criteria, TckResult};
 use super::{Jobs, LiveJob, Order, Status, Subject};
+use crate::packages::Label;
 use crate::store::jobs;
 use crate::{Error, json_text};
 
@@ -27,9 +29,13 @@ struct Ready {
 }
 
 impl Jobs {
-    pub(super) async fn play(self: Arc<Self>, live: Arc<LiveJob>, Order { subject, inputs }: Order) -> Outcome {
+    pub(super) async fn play(
+        self: Arc<Self>,
+        live: Arc<LiveJob>,
+        Order { subject, inputs, participant }: Order,
+    ) -> Outcome {
         let in_turn = async {
-            let turn = self.turns.acquire().await;
+            let turn = self.queue.turn(live.participant.as_deref()).await;
             match subject {
                 Subject::Package(file) => (turn, self.loader.for_running(file).await),
                 Subject::Test(yaml) => (turn, self.loader.test(yaml).await),
@@ -40,36 +46,66 @@ impl Jobs {
             return Outcome::failed(SHUT_DOWN);
         };
         let (jobs, job) = (Arc::clone(&self), Arc::clone(&live));
-        let ready = self.workers.run(move || jobs.prepare(&job, &tck?, &inputs)).await.flatten();
+        let ready = self.workers.run(move || jobs.prepare(&job, &tck?, &inputs, participant)).await.flatten();
         let (result, criteria, evidence) = match ready {
             Ok(Ready { run, listeners, criteria, evidence }) => (run.play(listeners).await, criteria, evidence),
             Err(error) => return Outcome::failed(error),
         };
         if !result.refused {
             let result = Arc::clone(&result);
-            // A crash there leaves no file, which the route reports.
-            let _ = self.evidence_workers.run(move || evidence.write(&result)).await;
+            if let Err(error) = self.evidence_workers.run(move || evidence.write(&result)).await {
+                tracing::error!(job = live.id, %error, "cannot write a job's evidence");
+            }
         }
         let ran_out_of_time = live.controller.ran_out_of_time();
-        self.workers.run(move || outcome(&result, &criteria, ran_out_of_time)).await.unwrap_or_else(Outcome::failed)
+        let outcome = self.workers.run(move || outcome(&result, &criteria, ran_out_of_time)).await;
+        outcome.unwrap_or_else(|error| Outcome::faulty(&live.id, error))
     }
 
-    fn prepare(&self, live: &Arc<LiveJob>, tck: &Tck, inputs: &RawValue) -> Result<Ready, Error> {
-        live.amend(|job| _ = job.tck_id.get_or_insert_with(|| tck.plan().id.clone()));
+    /// The options of a client's run, but for what belongs to one job.
+    pub fn run_options(&self, inputs: Inputs, participant: Option<Participant>) -> RunOptions {
         let mut options = RunOptions::default();
-        options.run_id.clone_from(&live.id);
-        options.inputs = serde_json::from_str(inputs.get()).map_err(refused)?;
-        options.controller = live.controller.clone();
-        options.operator = live.questions.clone();
+        (options.inputs, options.inputs_are_remote, options.participant) = (inputs, true, participant);
         options.mocks = Some(self.mocks.clone());
-        options.inputs_are_remote = true;
+        options
+    }
+
+    fn prepare(
+        &self,
+        live: &Arc<LiveJob>,
+        tck: &Tck,
+        inputs: &RawValue,
+        participant: Option<Participant>,
+    ) -> Result<Ready, Error> {
+        let mut options = self.run_options(serde_json::from_str(inputs.get()).map_err(refused)?, participant);
+        live.amend(|job| {
+            job.name_tck(Label::of(tck));
+            // Only names that the TCK has, since any other text may be a secret in the wrong place.
+            let files = || tck.plan().tests.iter().map(|test| test.file.clone());
+            job.skipped_tests =
+                skip_tests(&options.inputs).ok().map(|it| files().filter(|file| it.contains(file)).collect());
+        });
+        options.run_id.clone_from(&live.id);
+        options.controller = live.controller.clone();
+        options.operator = live.prompts.clone();
 
         let (settings, terminal) = (&self.settings, Terminal::silent());
-        let transcript = terminal.open_transcript(&settings.logs_dir.value, &live.id).map_err(refused)?;
-        let trace =
-            Trace::create(&settings.data_dir.value, &live.id, settings.limits.run_trace_bytes).map_err(refused)?;
+        let unwritable = |error: &dyn Display| {
+            tracing::error!(job = live.id, %error, "cannot make a job's files");
+            refused(error)
+        };
+        let transcript = terminal.open_transcript(&settings.logs_dir.value, &live.id).map_err(|it| unwritable(&it))?;
+        let trace = Trace::create(&settings.data_dir.value, &live.id, settings.limits.run_trace_bytes)
+            .map_err(|it| unwritable(&it))?;
         let (id, trace_file, transcript) = (live.id.clone(), absolute(trace.path())?, absolute(&transcript)?);
-        self.store.submit(0, move |connection| jobs::set_files(connection, &id, &trace_file, &transcript), drop);
+        let job = id.clone();
+        self.store.submit(
+            0,
+            move |connection| jobs::set_files(connection, &id, &trace_file, &transcript),
+            move |stored| {
+                stored.unwrap_or_else(|error| tracing::error!(job, %error, "cannot store where a job's files are"));
+            },
+        );
 
         let (run, evidence) =
             JobEvidence::prepare(tck, options.clone(), trace.path(), terminal.clone()).map_err(refused)?;

@@ -1,7 +1,8 @@
 //! A job as clients see it. This is also its stored form, so a new field needs a default.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use testlab::events::{Caveat, Endpoint, Selection};
@@ -9,6 +10,7 @@ use utoipa::ToSchema;
 
 use super::Frame;
 use super::results::TckResult;
+use crate::packages::Label;
 
 /// A job in a wait or a choice is `RUNNING`; `WAITING` is never set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -31,10 +33,18 @@ pub(crate) struct Job {
     /// 32 hex digits, which are also the id of its run.
     pub job_id: String,
     pub status: Status,
-    /// The TCK's id, once its package is open; for posted YAML, its name.
+    /// The TCK's id, if its package opens; for posted YAML, its name.
     pub tck_id: Option<String>,
+    pub tck_name: Option<String>,
+    pub tck_version: Option<String>,
     pub package_id: Option<String>,
+    /// From the package's file name, as is `package_version`.
     pub package_name: Option<String>,
+    pub package_version: Option<String>,
+    /// Whose job it is; null for an administrator's.
+    pub participant: Option<String>,
+    /// The files of the tests that it skips. Null until its inputs have been read.
+    pub skipped_tests: Option<Vec<String>>,
     /// As sent, with secrets masked. All are masked in a job that is queued, was refused or was lost in a crash.
     #[schema(value_type = Object)]
     pub runtime_vars: Box<RawValue>,
@@ -45,12 +55,14 @@ pub(crate) struct Job {
     /// For a cancelled job, when its teardown ended.
     #[schema(value_type = Option<String>, format = DateTime)]
     pub finished_at: Option<Timestamp>,
+    /// For a job that was lost in a crash, until its last event.
     pub total_duration_s: Option<f64>,
     /// The name of the latest test.
     pub current_test: Option<String>,
     /// The label of the latest setup or execution step.
     pub current_step: Option<String>,
-    #[serde(skip_deserializing)]
+    /// The latest wait or choice that is open.
+    #[serde(default, deserialize_with = "long_over")]
     pub waiting_for: Option<WaitingFor>,
     /// Null until the job has finished, and for one that was refused.
     #[schema(value_type = Option<TckResult>)]
@@ -67,7 +79,12 @@ pub(crate) struct Job {
     pub memory: Memory,
 }
 
-/// The wait or choice that is open.
+/// What a stored job was waiting for.
+fn long_over<'de, D: Deserializer<'de>>(stored: D) -> Result<Option<WaitingFor>, D::Error> {
+    IgnoredAny::deserialize(stored).map(|_| None)
+}
+
+/// A wait or a choice.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub(crate) struct WaitingFor {
     /// `call` or `choice`.
@@ -157,7 +174,7 @@ impl Job {
         }
         let now = crate::now();
         self.set_status(status, now);
-        (self.error, self.waiting_for) = (error, None);
+        self.error = error;
         Some(Frame::last_of(self, now))
     }
 
@@ -166,7 +183,16 @@ impl Job {
         let frame = self.conclude(status, error);
         let now = crate::now();
         self.finished_at = Some(now);
-        self.total_duration_s = self.started_at.map(|start| now.duration_since(start).as_secs_f64().max(0.0));
+        self.ran_until(now);
         frame
+    }
+
+    pub fn ran_until(&mut self, end: Timestamp) {
+        self.total_duration_s = self.started_at.map(|start| end.duration_since(start).as_secs_f64().max(0.0));
+    }
+
+    pub fn name_tck(&mut self, label: Label) {
+        self.tck_id = self.tck_id.take().or(label.tck_id);
+        (self.tck_name, self.tck_version) = (label.tck_name, label.tck_version);
     }
 }

@@ -58,5 +58,6 @@ fn record(id: &str, file: &DirEntry, limits: &Limits) -> Option<Package> {
         uploaded_at: modified.and_then(|time| Timestamp::from_microsecond(time.as_microsecond()).ok())?,
         checksum: hex::encode(digest(&SHA256, &bytes)),
         file_path: file.path().display().to_string(),
+        label: Default::default(),
     })
 }

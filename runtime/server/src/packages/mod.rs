@@ -12,11 +12,12 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use testlab::Tck;
 use testlab::settings::Settings;
 use utoipa::ToSchema;
 
 pub(crate) use self::description::Description;
-pub(crate) use self::loader::Loader;
+pub(crate) use self::loader::{Loader, PackageFile};
 pub(crate) use self::name::FileName;
 
 use crate::error::{Answer, Refusal};
@@ -43,8 +44,28 @@ pub(crate) struct Package {
     pub uploaded_at: Timestamp,
     /// The SHA-256 of the file, in hex.
     pub checksum: String,
-    /// On the server.
+    /// On the server. A participant gets it empty.
     pub file_path: String,
+    #[serde(flatten)]
+    pub label: Label,
+}
+
+/// What a package said of itself when it was last opened.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub(crate) struct Label {
+    pub tck_id: Option<String>,
+    pub tck_name: Option<String>,
+    pub tck_version: Option<String>,
+    /// Why it cannot be opened, or is not valid.
+    pub error: Option<String>,
+}
+
+impl Label {
+    pub fn of(tck: &Tck) -> Self {
+        let (id, metadata) = (&tck.plan().id, &tck.plan().metadata);
+        let [tck_id, tck_name, tck_version] = [id, &metadata.name, &metadata.version].map(|text| Some(text.clone()));
+        Self { tck_id, tck_name, tck_version, error: None }
+    }
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize, ToSchema)]
@@ -67,11 +88,12 @@ pub(crate) struct Packages {
     incoming: PathBuf,
     max_upload_bytes: u64,
     store: Arc<Store>,
+    loader: Arc<Loader>,
     workers: Workers,
 }
 
 impl Packages {
-    pub async fn open(settings: &Settings, store: Arc<Store>) -> Result<Self, Error> {
+    pub async fn open(settings: &Settings, store: Arc<Store>, loader: Arc<Loader>) -> Result<Self, Error> {
         let open = |name| {
             let folder = settings.storage_dir.join(name);
             create_private_folder(&folder).and_then(|()| folder.canonicalize()).map_err(|cause| {
@@ -85,10 +107,27 @@ impl Packages {
             incoming,
             max_upload_bytes: settings.max_upload_bytes,
             store,
+            loader,
             workers: Workers::new(WORKERS),
         };
         packages.adopt(settings.limits).await?;
+        for package in packages.store.read(packages::unexamined).await? {
+            packages.examine(package).await?;
+        }
         Ok(packages)
+    }
+
+    /// Opens a package, running none of its code, and brings its record up to date: a key may have been added since.
+    pub async fn examine(&self, mut package: Package) -> Result<(Package, Option<Tck>), Error> {
+        let opened = self.loader.for_describing(PackageFile::open(package.file_path.clone().into()).await).await;
+        let unusable = |error: &Error| Label { error: Some(error.to_string()), ..Label::default() };
+        let label = opened.as_ref().map_or_else(unusable, Label::of);
+        if label != package.label {
+            package.label = label;
+            let changed = package.clone();
+            self.store.write(move |connection| packages::update(connection, &changed)).await?;
+        }
+        Ok((package, opened.ok()))
     }
 
     pub async fn find(&self, id: String) -> Answer<Package> {

@@ -73,8 +73,10 @@ impl Upload<'_> {
             uploaded_at: crate::now(),
             checksum: hex::encode(self.digest.finish()),
             file_path,
+            label: Default::default(),
         };
-        Ok(self.packages.store.write(|connection| packages::insert(connection, &package).map(|()| package)).await?)
+        let insert = |connection: &_| packages::insert(connection, &package).map(|()| package);
+        Ok(self.packages.examine(self.packages.store.write(insert).await?).await?.0)
     }
 }
 
@@ -83,8 +85,7 @@ pub(super) fn remove_abandoned(incoming: &Path) {
     let age = |file: &fs::DirEntry| file.metadata().ok()?.modified().ok()?.elapsed().ok();
     for file in incoming.read_dir().into_iter().flatten().flatten() {
         if age(&file).is_some_and(|age| age > ABANDONED_AFTER) {
-            // A file that cannot be removed only takes up room.
-            let _ = fs::remove_file(file.path());
+            crate::remove_file(&file.path());
         }
     }
 }

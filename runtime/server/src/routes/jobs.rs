@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use axum::body::Body;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use futures::{StreamExt, TryStreamExt, future, stream};
@@ -11,11 +10,12 @@ use testlab::report::{Format, ReadError, RunReport};
 use utoipa::IntoParams;
 
 use super::State;
-use super::request::{Id, JobId, KnownJob, Paging, Parameters, TOTAL_COUNT, known};
+use super::request::{JobId, KnownJob, Paging, Parameters, TOTAL_COUNT, known};
+use crate::access::Client;
 use crate::error::{Answer, Refusal};
 use crate::jobs::{Job, Status, evidence_beside};
 use crate::json_text;
-use crate::spool::{pieces_of, whole};
+use crate::spool::{pieces_of, streamed, whole};
 use crate::store::jobs;
 
 const USUAL_PAGE: u32 = 50;
@@ -25,6 +25,10 @@ const USUAL_PAGE: u32 = 50;
 pub(super) struct Filter {
     /// Only jobs with this status, in any case.
     status: Option<String>,
+    /// Only jobs with this text in their id, or in the name of their TCK, package or participant.
+    search: Option<String>,
+    /// `true` for only the jobs in a wait or a choice.
+    waiting: Option<bool>,
     /// `false` leaves each `result` null.
     results: Option<bool>,
 }
@@ -38,7 +42,8 @@ pub(super) struct Wanted {
 
 /// List the jobs
 ///
-/// The 50 most recent unless `limit` says otherwise, oldest first. `offset` counts back from the newest.
+/// The 50 most recent unless `limit` says otherwise, oldest first. `offset` counts back from the newest. A
+/// participant gets only their own.
 #[utoipa::path(get, path = "/testlab/tck-execution", tag = "Jobs", operation_id = "list_jobs", params(Filter, Paging),
     responses(
         (status = 200, description = "One page; the header `X-Total-Count` counts all that match", body = Vec<Job>),
@@ -46,11 +51,18 @@ pub(super) struct Wanted {
     ))]
 pub(super) async fn list(
     app: State,
+    client: Client,
     Parameters(filter): Parameters<Filter>,
     Parameters(paging): Parameters<Paging>,
 ) -> Answer<Response> {
     let status = filter.status.filter(|name| !name.is_empty()).map(|name| status_named(&name)).transpose()?;
-    let (ids, total) = app.jobs.list(status, paging.page(USUAL_PAGE)?).await?;
+    let wanted = jobs::Filter {
+        status,
+        participant: client.participant_name().map(str::to_owned),
+        search: filter.search.map(|text| text.trim().to_owned()),
+        ids: (filter.waiting == Some(true)).then(|| app.jobs.waiting()),
+    };
+    let (ids, total) = app.jobs.list(wanted, paging.page(USUAL_PAGE)?).await?;
     // Results can be large, so the jobs are read and sent one by one.
     let (all, with_results) = (Arc::clone(&app.jobs), filter.results.unwrap_or(true));
     let found = stream::iter(ids).then(move |id| {
@@ -64,7 +76,7 @@ pub(super) async fn list(
     });
     let listed = found.try_filter_map(future::ok).enumerate();
     let items = listed.map(|(at, job)| job.map(|job| whole(if at == 0 { "" } else { "," }).chain(job))).try_flatten();
-    let array = Body::from_stream(whole("[").chain(items).chain(whole("]")));
+    let array = streamed(whole("[").chain(items).chain(whole("]")).boxed());
     Ok(([(CONTENT_TYPE, "application/json")], [(TOTAL_COUNT, total)], array).into_response())
 }
 
@@ -80,9 +92,9 @@ fn status_named(name: &str) -> Answer<Status> {
         (status = 200, description = "The job", body = Job),
         (status = 404, description = "There is no such job", body = Refusal),
     ))]
-pub(super) async fn show(app: State, Id(id): Id) -> Answer<Response> {
-    let json = app.jobs.json_with_result(&known(app.jobs.find(&id).await?)?).await?;
-    Ok(([(CONTENT_TYPE, "application/json")], Body::from_stream(json)).into_response())
+pub(super) async fn show(app: State, job: KnownJob) -> Answer<Response> {
+    let json = app.jobs.json_with_result(&known(app.jobs.find(&job.id.job_id).await?)?).await?;
+    Ok(([(CONTENT_TYPE, "application/json")], streamed(json)).into_response())
 }
 
 /// Make a job's report
@@ -116,7 +128,7 @@ pub(super) async fn report(app: State, job: KnownJob, Parameters(wanted): Parame
     };
     let headers =
         [(CONTENT_TYPE, media_type), (CONTENT_DISPOSITION, &attachment), (CONTENT_SECURITY_POLICY, "sandbox")];
-    Ok((headers, Body::from_stream(app.workers.run(render).await??)).into_response())
+    Ok((headers, streamed(app.workers.run(render).await??)).into_response())
 }
 
 /// Download a job's evidence
@@ -144,5 +156,5 @@ pub(super) async fn evidence(app: State, job: KnownJob) -> Answer<Response> {
         ),
     })?;
     let headers = [(CONTENT_TYPE, "application/zip"), (CONTENT_DISPOSITION, &attachment)];
-    Ok((headers, [(CONTENT_LENGTH, length)], Body::from_stream(pieces_of(file, length))).into_response())
+    Ok((headers, [(CONTENT_LENGTH, length)], streamed(pieces_of(file, length))).into_response())
 }

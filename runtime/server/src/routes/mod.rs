@@ -2,13 +2,15 @@
 
 mod body;
 mod control;
-mod doctor;
+mod events;
 mod jobs;
+mod observe;
 mod packages;
 mod pages;
 mod request;
 mod runs;
 mod stream;
+mod upkeep;
 
 use std::sync::Arc;
 
@@ -41,7 +43,7 @@ const WORKERS: usize = 4;
 pub(crate) struct App {
     pub lab: Lab,
     pub jobs: Arc<Jobs>,
-    store: Arc<Store>,
+    pub store: Arc<Store>,
     packages: Packages,
     loader: Arc<Loader>,
     /// For posted YAML and reports.
@@ -62,8 +64,9 @@ impl App {
 #[openapi(
     info(
         title = "testlab",
-        description = "Runs dataspace conformance test kits as jobs. If the server has a token, every route but the \
-            health check needs `Authorization: Bearer TOKEN`, and answers 401 without it. A page on another origin, \
+        description = "Runs dataspace conformance test kits as jobs. If the server has a token or a user, every route \
+            but the health check needs `Authorization: Bearer TOKEN`, and answers 401 without it. To a participant, \
+            another's job is 404. A page on another origin, \
             or an unknown Host, gets 403. A body that is too large gets 413, and one that stalls 408. Any path that \
             is not listed here is a mock's.",
     ),
@@ -76,6 +79,7 @@ pub(crate) fn all(app: &Arc<App>, access: &Arc<Access>, hub: &MockHub) -> Result
         OpenApiRouter::with_openapi(Api::openapi()).routes(routes!(pages::health)).split_for_parts();
     let (guarded, operations) = operations().split_for_parts();
     description.merge(operations);
+    description.extensions = Some([("x-events", events::described())].into_iter().collect());
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     description.components.get_or_insert_default().add_security_scheme("token", bearer);
 
@@ -85,9 +89,10 @@ pub(crate) fn all(app: &Arc<App>, access: &Arc<Access>, hub: &MockHub) -> Result
             Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "this route has no such method; /docs lists the routes")
         })
         .route_layer(DefaultBodyLimit::max(upload_bytes.saturating_add(FORM_BYTES)))
-        .route_layer(middleware::from_fn_with_state(Arc::clone(access), access::guard))
+        .route_layer(middleware::from_fn_with_state((Arc::clone(access), Arc::clone(&app.store)), access::guard))
         .route_layer(middleware::from_fn(body::within_time))
         .route_layer(middleware::map_response(uncached))
+        .route_layer(middleware::from_fn_with_state(Arc::clone(app), observe::observe))
         .with_state(Arc::clone(app));
     Ok(with_mocks(open.merge(pages::router(&description)?), hub).merge(guarded))
 }
@@ -100,6 +105,7 @@ fn operations() -> OpenApiRouter<Arc<App>> {
     OpenApiRouter::new()
         .routes(routes!(packages::upload, packages::list))
         .routes(routes!(packages::describe, packages::remove))
+        .routes(routes!(runs::check))
         .routes(routes!(runs::run_package))
         .routes(routes!(runs::compile))
         .routes(routes!(runs::run_test))
@@ -113,7 +119,10 @@ fn operations() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(control::resume))
         .routes(routes!(control::cancel))
         .routes(routes!(control::select))
-        .routes(routes!(doctor::doctor))
+        .routes(routes!(control::call))
+        .routes(routes!(upkeep::doctor))
+        .routes(routes!(upkeep::metrics))
+        .routes(routes!(upkeep::me))
 }
 
 /// Gives the mocks all that `router` does not take, such as a POST to `/`.

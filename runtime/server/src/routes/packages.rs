@@ -4,11 +4,13 @@ use axum::extract::multipart::{MultipartError, MultipartRejection};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
 use utoipa::openapi::{KnownFormat, ObjectBuilder, RefOr, Schema, SchemaFormat, Type};
-use utoipa::{PartialSchema, ToSchema};
+use utoipa::{IntoParams, PartialSchema, ToSchema};
 
 use super::State;
-use super::request::{Id, Paging, Parameters, TOTAL_COUNT};
+use super::request::{Admin, Id, Paging, Parameters, TOTAL_COUNT};
+use crate::access::Client;
 use crate::error::{Answer, Refusal};
 use crate::packages::{Description, FileName, Package};
 use crate::store::packages;
@@ -33,18 +35,20 @@ impl PartialSchema for UploadForm {
 
 /// Upload a package
 ///
-/// Any bytes are stored. They are verified when the package is described or run.
+/// Any bytes are stored. If they are no package that this server can open, `error` says why.
 #[utoipa::path(post, path = "/testlab/packages", tag = "Packages", operation_id = "upload_package",
     request_body(content = UploadForm, content_type = "multipart/form-data"),
     responses(
         (status = 201, description = "It is stored", body = Package),
         (status = 400, description = "The file name or the form is malformed", body = Refusal),
+        (status = 403, description = "The client is a participant", body = Refusal),
         (status = 413, description = "It is larger than `max_upload_bytes`", body = Refusal),
         (status = 415, description = "The form is URL-encoded", body = Refusal),
         (status = 422, description = "There is no `file`", body = Refusal),
     ))]
 pub(super) async fn upload(
     app: State,
+    _: Admin,
     headers: HeaderMap,
     form: Result<Multipart, MultipartRejection>,
 ) -> Answer<(StatusCode, Json<Package>)> {
@@ -64,22 +68,45 @@ pub(super) async fn upload(
         while let Some(piece) = field.chunk().await.map_err(unreadable)? {
             upload.append(&piece).await?;
         }
-        return Ok((StatusCode::CREATED, Json(upload.finish().await?)));
+        let package = upload.finish().await?;
+        tracing::info!(package = package.package_id, tck = package.label.tck_id, "package uploaded");
+        return Ok((StatusCode::CREATED, Json(package)));
     }
     Err(no_file())
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Filter {
+    /// Only packages with this text in their id, their file's name or their TCK's.
+    search: Option<String>,
+    /// `id` (the default) or `newest`.
+    order: Option<String>,
+}
+
 /// List the packages
 ///
-/// By id, 100 at a time unless `limit` says otherwise.
-#[utoipa::path(get, path = "/testlab/packages", tag = "Packages", operation_id = "list_packages", params(Paging),
+/// 100 at a time unless `limit` says otherwise.
+#[utoipa::path(get, path = "/testlab/packages", tag = "Packages", operation_id = "list_packages", params(Filter, Paging),
     responses(
-        (status = 200, description = "One page; the header `X-Total-Count` counts all", body = Vec<Package>),
+        (status = 200, description = "One page; the header `X-Total-Count` counts all that match", body = Vec<Package>),
         (status = 400, description = "A parameter is malformed", body = Refusal),
     ))]
-pub(super) async fn list(app: State, Parameters(paging): Parameters<Paging>) -> Answer<Response> {
-    let page = paging.page(USUAL_PAGE)?;
-    let (packages, total) = app.store.read(move |connection| packages::list(connection, page)).await?;
+pub(super) async fn list(
+    app: State,
+    client: Client,
+    Parameters(filter): Parameters<Filter>,
+    Parameters(paging): Parameters<Paging>,
+) -> Answer<Response> {
+    let (page, search) = (paging.page(USUAL_PAGE)?, filter.search.unwrap_or_default());
+    let newest_first = match filter.order.as_deref() {
+        None | Some("id") => false,
+        Some("newest") => true,
+        Some(_) => return Err(Refusal::bad_request("`order` must be id or newest")),
+    };
+    let list = move |connection: &_| packages::list(connection, search.trim(), newest_first, page);
+    let (packages, total) = app.store.read(list).await?;
+    let packages: Vec<_> = packages.into_iter().map(|package| shown_to(&client, package)).collect();
     Ok(([(TOTAL_COUNT, total)], Json(packages)).into_response())
 }
 
@@ -92,22 +119,31 @@ pub(super) async fn list(app: State, Parameters(paging): Parameters<Paging>) -> 
         (status = 200, description = "What is in it, or why it cannot be opened", body = Description),
         (status = 404, description = "There is no such package", body = Refusal),
     ))]
-pub(super) async fn describe(app: State, Id(id): Id) -> Answer<Response> {
-    let package = app.packages.find(id).await?;
-    let opened = app.loader.for_describing(package.file_path.clone().into()).await;
-    let lab = app.lab.clone();
-    Ok(app.workers.run(move || Json(Description::new(&package, &opened, lab.settings())).into_response()).await?)
+pub(super) async fn describe(app: State, client: Client, Id(id): Id) -> Answer<Response> {
+    let (package, tck) = app.packages.examine(app.packages.find(id).await?).await?;
+    let (lab, package) = (app.lab.clone(), shown_to(&client, package));
+    let for_participant = client.participant_name().is_some();
+    let describe =
+        move || Json(Description::new(&package, tck.as_ref(), lab.settings(), for_participant)).into_response();
+    Ok(app.workers.run(describe).await?)
 }
 
 /// Delete a package
 ///
-/// Its jobs stay, and those that are running go on.
+/// Its jobs stay, and those that are queued or running go on.
 #[utoipa::path(delete, path = "/testlab/packages/{package_id}", tag = "Packages", operation_id = "delete_package",
     params(("package_id" = String, Path, description = "12 hex digits.")),
     responses(
         (status = 204, description = "It is gone"),
+        (status = 403, description = "The client is a participant", body = Refusal),
         (status = 404, description = "There is no such package", body = Refusal),
     ))]
-pub(super) async fn remove(app: State, Id(id): Id) -> Answer<StatusCode> {
-    app.packages.remove(id).await.map(|()| StatusCode::NO_CONTENT)
+pub(super) async fn remove(app: State, _: Admin, Id(id): Id) -> Answer<StatusCode> {
+    app.packages.remove(id.clone()).await?;
+    tracing::info!(package = id, "package deleted");
+    Ok(StatusCode::NO_CONTENT)
+}
+
+fn shown_to(client: &Client, package: Package) -> Package {
+    if client.participant_name().is_some() { Package { file_path: String::new(), ..package } } else { package }
 }

@@ -10,6 +10,7 @@ use axum::routing::{MethodRouter, get};
 use axum::{Json, Router};
 use include_dir::{Dir, include_dir};
 use minijinja::Environment;
+use minijinja::value::Serde;
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa::openapi::OpenApi;
@@ -50,7 +51,9 @@ pub(super) fn router(description: &OpenApi) -> Result<Router, Error> {
 }
 
 fn docs(description: &OpenApi) -> Result<String, minijinja::Error> {
-    Environment::new().render_named_str("docs.html", include_str!("docs.html"), minijinja::value::Serde(description))
+    let events = description.extensions.as_ref().and_then(|extensions| extensions.get("x-events"));
+    let context = minijinja::context! { events => Serde(events), ..minijinja::Value::from(Serde(description)) };
+    Environment::new().render_named_str("docs.html", include_str!("docs.html"), context)
 }
 
 fn fixed(media_type: &'static str, text: String) -> MethodRouter {

@@ -11,8 +11,9 @@ use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
 
 use super::App;
+use crate::access::Client;
 use crate::error::{Answer, Refusal};
-use crate::jobs::{Job, LiveJob, Status};
+use crate::jobs::{LiveJob, Status};
 use crate::store::Page;
 
 const MAX_BODY_BYTES: usize = 2 << 20;
@@ -89,6 +90,36 @@ impl<S: Send + Sync> FromRequestParts<S> for Id {
     }
 }
 
+impl<S: Sync> FromRequestParts<S> for Client {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Answer<Self> {
+        parts.extensions.get().cloned().ok_or_else(|| Refusal::internal("this route is not guarded; please report it"))
+    }
+}
+
+/// Keeps participants out of a route.
+pub(super) struct Admin;
+
+impl Admin {
+    pub fn of(client: &Client) -> Answer<Self> {
+        match client.participant_name() {
+            None => Ok(Self),
+            Some(_) => Err(Refusal::forbidden(
+                "only an administrator may do this; a participant starts jobs from the uploaded packages, by `package_id`",
+            )),
+        }
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Admin {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Answer<Self> {
+        Self::of(&Client::from_request_parts(parts, state).await?)
+    }
+}
+
 #[derive(IntoParams)]
 #[into_params(parameter_in = Path)]
 pub(super) struct JobId {
@@ -96,7 +127,7 @@ pub(super) struct JobId {
     pub job_id: String,
 }
 
-/// The job in the path.
+/// The job in the path. To a participant, there is no job but their own.
 pub(super) struct KnownJob {
     pub id: JobId,
     pub status: Status,
@@ -110,15 +141,17 @@ impl FromRequestParts<Arc<App>> for KnownJob {
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Answer<Self> {
         let Id(job_id) = Id::from_request_parts(parts, app).await?;
         let live = app.jobs.live(&job_id);
-        let status = match &live {
-            Some(live) => live.status(),
-            None => known(app.jobs.find(&job_id).await?)?.status,
+        let found = match &live {
+            Some(live) => Some((live.status(), live.participant.clone())),
+            None => app.jobs.find(&job_id).await?.map(|job| (job.status, job.participant)),
         };
+        let client = Client::from_request_parts(parts, app).await?;
+        let (status, _) = known(found.filter(|(_, owner)| client.may_see(owner.as_deref())))?;
         Ok(Self { id: JobId { job_id }, status, live })
     }
 }
 
-pub(super) fn known(job: Option<Job>) -> Answer<Job> {
+pub(super) fn known<T>(job: Option<T>) -> Answer<T> {
     job.ok_or_else(|| {
         Refusal::not_found("there is no job with this id; GET /testlab/tck-execution lists those that are kept")
     })

@@ -1,19 +1,19 @@
-//! Starting jobs, and checking YAML without starting one.
-
-use std::path::PathBuf;
+//! Starting jobs, and checking inputs or YAML without starting one.
 
 use axum::Json;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
-use testlab::Lab;
 use testlab::compiler::{Diagnostic, PostedError, check_posted};
 use testlab::settings::Inputs;
+use testlab::{InputFault, Lab};
 use utoipa::ToSchema;
 
 use super::State;
-use super::request::Document;
+use super::request::{Admin, Document};
+use crate::access::Client;
 use crate::error::{Answer, Refusal};
 use crate::jobs::{Job, Subject};
+use crate::packages::{Package, PackageFile};
 
 #[derive(Deserialize, ToSchema)]
 struct PackageRun {
@@ -46,6 +46,21 @@ struct Finding {
     message: String,
 }
 
+#[derive(Serialize, ToSchema)]
+pub(super) struct Checked {
+    /// There is no problem, so a job would start.
+    ok: bool,
+    problems: Vec<Problem>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Problem {
+    /// The run variable to correct, if there is one.
+    field: Option<String>,
+    /// With a `field`, it goes on from that name, as in `is required`.
+    message: String,
+}
+
 type Started = Answer<(StatusCode, Json<Accepted>)>;
 
 /// Run a package
@@ -55,23 +70,69 @@ type Started = Answer<(StatusCode, Json<Accepted>)>;
     responses(
         (status = 202, description = "The job is queued", body = Accepted),
         (status = 400, description = "The body is malformed, or names no .tck", body = Refusal),
-        (status = 403, description = "`path` is outside the package store", body = Refusal),
+        (status = 403, description = "`path` is outside the package store, or a participant gives what is not theirs to give", body = Refusal),
         (status = 404, description = "There is no such package", body = Refusal),
-        (status = 429, description = "The queue is full", body = Refusal),
+        (status = 429, description = "The queue is full, or a participant's share of it", body = Refusal),
     ))]
-pub(super) async fn run_package(app: State, body: Document) -> Started {
+pub(super) async fn run_package(app: State, client: Client, body: Document) -> Started {
+    let ((file, package, mut inputs), participant) = (requested(&app, &client, &body).await?, client.participant()?);
+    // The run refuses them too. A package that does not open fails as a job, for a participant as for anyone.
+    if let Some(participant) = participant.clone()
+        && let Ok(tck) = app.loader.for_running(file.clone()).await
+    {
+        let lab = app.lab.clone();
+        let check = move || {
+            InputFault::refuse(participant.forbidden_inputs(lab.settings(), tck.plan(), &inputs)).map(|()| inputs)
+        };
+        inputs = app.workers.run(check).await?.map_err(|refusal| Refusal::forbidden(refusal.0))?;
+    }
+    let label = |job: &mut Job| {
+        let Some(Package { package_id, name, version, label, .. }) = package else { return };
+        (job.package_id, job.package_name, job.package_version) = (Some(package_id), Some(name), Some(version));
+        job.name_tck(label);
+    };
+    let job_id = app.jobs.submit(Subject::Package(file), inputs, participant, label).await?;
+    Ok((StatusCode::ACCEPTED, Json(Accepted { job_id, status: "QUEUED" })))
+}
+
+/// Check a run before it is started
+///
+/// It lists what `POST /testlab/run/package` with the same body would be refused for: inputs, bindings, skipped tests
+/// and grants. It makes no job and sends nothing.
+#[utoipa::path(post, path = "/testlab/run/check", tag = "Runs", operation_id = "check_run", request_body = PackageRun,
+    responses(
+        (status = 200, description = "The problems, if any", body = Checked),
+        (status = 400, description = "The body is malformed, or names no .tck", body = Refusal),
+        (status = 403, description = "`path` is outside the package store, or comes from a participant", body = Refusal),
+        (status = 404, description = "There is no such package", body = Refusal),
+    ))]
+pub(super) async fn check(app: State, client: Client, body: Document) -> Answer<Json<Checked>> {
+    let (file, _, inputs) = requested(&app, &client, &body).await?;
+    let options = app.jobs.run_options(inputs, client.participant()?);
+    let problems = match app.loader.for_running(file).await {
+        Ok(tck) => {
+            let faults = app.workers.run(move || tck.input_faults(options)).await?;
+            faults.into_iter().map(|fault| Problem { field: fault.input, message: fault.problem }).collect()
+        }
+        Err(error) => vec![Problem { field: None, message: error.to_string() }],
+    };
+    Ok(Json(Checked { ok: problems.is_empty(), problems }))
+}
+
+async fn requested(app: &State, client: &Client, body: &Document) -> Answer<(PackageFile, Option<Package>, Inputs)> {
     let request: PackageRun = body.json(r#"{"package_id": "ID", "runtime_vars": {"NAME": "VALUE"}}"#)?;
-    let given = |text: Option<String>| text.filter(|text| !text.is_empty());
-    let (file, package) = match (given(request.package_id), given(request.path)) {
+    let [id, path] = [request.package_id, request.path].map(|text| text.filter(|text| !text.is_empty()));
+    if path.is_some() {
+        Admin::of(client)?;
+    }
+    let (file, package) = match (id, path) {
         (Some(id), _) => {
-            app.packages.find(id).await.map(|package| (PathBuf::from(&package.file_path), Some(package)))?
+            app.packages.find(id).await.map(|package| (package.file_path.clone().into(), Some(package)))?
         }
         (None, Some(path)) => (app.packages.locate(path.as_ref()).await?, None),
         (None, None) => return Err(Refusal::bad_request("the body names no package; give `package_id` or `path`")),
     };
-    let label = |job: &mut Job| (job.package_id, job.package_name) = package.map(|it| (it.package_id, it.name)).unzip();
-    let job_id = app.jobs.submit(Subject::Package(file), request.runtime_vars.unwrap_or_default(), label).await?;
-    Ok((StatusCode::ACCEPTED, Json(Accepted { job_id, status: "QUEUED" })))
+    Ok((PackageFile::open(file).await, package, request.runtime_vars.unwrap_or_default()))
 }
 
 /// Check one YAML document
@@ -79,8 +140,11 @@ pub(super) async fn run_package(app: State, body: Document) -> Started {
 /// A manifest is checked without its files, and a test without a manifest.
 #[utoipa::path(post, path = "/testlab/compile", tag = "Runs",
     request_body(content = String, content_type = "application/x-yaml"),
-    responses((status = 200, description = "Its errors, if any", body = Findings)))]
-pub(super) async fn compile(app: State, Document(yaml): Document) -> Answer<Json<Findings>> {
+    responses(
+        (status = 200, description = "Its errors, if any", body = Findings),
+        (status = 403, description = "The client is a participant", body = Refusal),
+    ))]
+pub(super) async fn compile(app: State, _: Admin, Document(yaml): Document) -> Answer<Json<Findings>> {
     let lab = app.lab.clone();
     let diagnostics = app.workers.run(move || check_posted(&yaml, lab.catalog(), &lab.settings().limits)).await?;
     let errors = diagnostics.into_iter().filter(Diagnostic::is_error);
@@ -96,14 +160,14 @@ pub(super) async fn compile(app: State, Document(yaml): Document) -> Answer<Json
     responses(
         (status = 202, description = "The job is queued", body = Accepted),
         (status = 400, description = "The body is empty, not YAML or no mapping", body = Refusal),
-        (status = 403, description = "The server runs only signed packages", body = Refusal),
+        (status = 403, description = "The server runs only signed packages, or the client is a participant", body = Refusal),
         (status = 422, description = "It is no valid test", body = Refusal),
         (status = 429, description = "The queue is full", body = Refusal),
     ))]
-pub(super) async fn run_test(app: State, Document(yaml): Document) -> Started {
+pub(super) async fn run_test(app: State, _: Admin, Document(yaml): Document) -> Started {
     let (lab, posted) = (app.lab.clone(), yaml.clone());
     let name = app.workers.run(move || name_if_runnable(&lab, &posted)).await??;
-    let job_id = app.jobs.submit(Subject::Test(yaml), Inputs::new(), |job| job.tck_id = Some(name)).await?;
+    let job_id = app.jobs.submit(Subject::Test(yaml), Inputs::new(), None, |job| job.tck_id = Some(name)).await?;
     Ok((StatusCode::ACCEPTED, Json(Accepted { job_id, status: "queued" })))
 }
 
@@ -126,6 +190,6 @@ fn name_if_runnable(lab: &Lab, yaml: &[u8]) -> Answer<String> {
 #[utoipa::path(post, path = "/testlab/tck-execution/run/yaml", tag = "Runs",
     request_body(content = String, content_type = "application/x-yaml"),
     responses((status = 202, description = "The job is queued", body = Accepted)))]
-pub(super) async fn run_yaml(app: State, yaml: Document) -> Started {
-    run_test(app, yaml).await
+pub(super) async fn run_yaml(app: State, admin: Admin, yaml: Document) -> Started {
+    run_test(app, admin, yaml).await
 }

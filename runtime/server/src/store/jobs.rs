@@ -1,5 +1,6 @@
 //! Jobs, with their frames and results.
 
+use jiff::Timestamp;
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
 use super::{Page, json_column};
@@ -9,9 +10,19 @@ use crate::json_text;
 /// Roughly how much of a stream one reader holds in memory at a time.
 const STREAM_PAGE_BYTES: usize = 64 << 10;
 
+/// Which jobs to list. A job must match all that is given.
+pub struct Filter {
+    pub status: Option<Status>,
+    pub participant: Option<String>,
+    /// A part of its id, or of the name of its TCK, package or participant.
+    pub search: Option<String>,
+    pub ids: Option<Vec<String>>,
+}
+
 pub fn insert(connection: &Connection, job: &Job) -> Result<()> {
-    let mut insert = connection.prepare_cached("INSERT INTO jobs (id, status, record) VALUES (?, ?, ?)")?;
-    insert.execute(params![job.job_id, job.status.as_str(), json_text(job).get()]).map(drop)
+    let mut insert =
+        connection.prepare_cached("INSERT INTO jobs (id, status, participant, record) VALUES (?, ?, ?, ?)")?;
+    insert.execute(params![job.job_id, job.status.as_str(), job.participant, json_text(job).get()]).map(drop)
 }
 
 pub fn update(connection: &Connection, job: &Job) -> Result<()> {
@@ -57,15 +68,21 @@ pub fn trace(connection: &Connection, id: &str) -> Result<Option<String>> {
 }
 
 /// The ids of one page, which is counted from the newest job and listed from the oldest; and how many jobs match.
-pub fn list(connection: &Connection, status: Option<Status>, page: Page) -> Result<(Vec<String>, u32)> {
-    const MATCHING: &str = "FROM jobs WHERE ?1 IS NULL OR status = ?1";
-    let status = status.map(Status::as_str);
+pub fn list(connection: &Connection, filter: &Filter, page: Page) -> Result<(Vec<String>, u32)> {
+    const MATCHING: &str = "FROM jobs WHERE (?1 IS NULL OR status = ?1) AND (?2 IS NULL OR participant = ?2)
+        AND (?3 IS NULL OR id IN (SELECT value FROM json_each(?3)))
+        AND (?4 IS NULL OR instr(lower(concat_ws(' ', id, participant, record ->> 'tck_name', record ->> 'tck_version',
+            record ->> 'tck_id', record ->> 'package_name', record ->> 'package_id')), lower(?4)))";
+    let Filter { status, participant, search, ids } = filter;
+    let (status, ids) = (status.map(Status::as_str), ids.as_ref().map(|ids| json_text(ids).to_string()));
     let mut query =
-        connection.prepare_cached(&format!("SELECT id {MATCHING} ORDER BY number DESC LIMIT ?2 OFFSET ?3"))?;
-    let mut ids: Vec<String> =
-        query.query_map(params![status, page.limit, page.offset], |row| row.get(0))?.collect::<Result<_>>()?;
-    ids.reverse();
-    Ok((ids, connection.query_one(&format!("SELECT count(*) {MATCHING}"), [status], |row| row.get(0))?))
+        connection.prepare_cached(&format!("SELECT id {MATCHING} ORDER BY number DESC LIMIT ?5 OFFSET ?6"))?;
+    let found =
+        query.query_map(params![status, participant, ids, search, page.limit, page.offset], |row| row.get(0))?;
+    let mut found: Vec<String> = found.collect::<Result<_>>()?;
+    found.reverse();
+    let count = format!("SELECT count(*) {MATCHING}");
+    Ok((found, connection.query_one(&count, params![status, participant, ids, search], |row| row.get(0))?))
 }
 
 pub fn unfinished(connection: &Connection) -> Result<Vec<Job>> {
@@ -88,11 +105,23 @@ pub fn stream_after(connection: &Connection, id: &str, mut last: i64) -> Result<
     Ok((text, last))
 }
 
-/// Removes all finished jobs but the `kept` that finished last, and gives the paths of their files.
+/// The id and the time of the job's latest frame.
+pub fn last_frame(connection: &Connection, id: &str) -> Result<Option<(i64, Option<Timestamp>)>> {
+    let mut query = connection
+        .prepare_cached("SELECT id, data ->> 'time' FROM frames WHERE job_id = ? ORDER BY id DESC LIMIT 1")?;
+    let time = |text: Option<String>| text?.parse().ok();
+    query.query_one([id], |row| Ok((row.get(0)?, time(row.get(1)?)))).optional()
+}
+
+/// Removes all finished jobs but the `kept` that finished last, and gives the paths of their files. Each participant's
+/// jobs are counted apart, so that nobody can push out another's evidence.
 pub fn retire(connection: &Connection, kept: usize) -> Result<Vec<String>> {
     let mut delete = connection.prepare_cached(
         "DELETE FROM jobs WHERE number IN
-           (SELECT number FROM jobs WHERE finished_us IS NOT NULL ORDER BY finished_us DESC LIMIT -1 OFFSET ?)
+           (SELECT number FROM
+              (SELECT number, row_number() OVER (PARTITION BY participant ORDER BY finished_us DESC) AS place
+               FROM jobs WHERE finished_us IS NOT NULL)
+            WHERE place > ?)
          RETURNING trace, transcript",
     )?;
     let files = delete.query_map([i64::try_from(kept).unwrap_or(i64::MAX)], |row| Ok([row.get(0)?, row.get(1)?]))?;

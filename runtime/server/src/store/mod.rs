@@ -3,6 +3,7 @@
 pub(crate) mod jobs;
 mod migrations;
 pub(crate) mod packages;
+pub(crate) mod users;
 mod writer;
 
 use std::fs::{File, OpenOptions, TryLockError};
@@ -20,7 +21,7 @@ use self::writer::Writer;
 use crate::spool::Spool;
 use crate::{Error, create_private_folder};
 
-const DATABASE: &str = "server.sqlite";
+pub(crate) const DATABASE: &str = "server.sqlite";
 const LOCK: &str = "server.lock";
 /// A commit in this mode outlives the process, however that ends, and readers do not wait for the writer.
 const PRAGMAS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 67108864";
@@ -42,9 +43,7 @@ pub(crate) struct Page {
 
 impl Store {
     pub fn open(data_dir: &Path) -> Result<Self, Error> {
-        let unusable = |cause: io::Error| {
-            Error(format!("cannot keep jobs in {}: {cause}; choose a writable `data_dir`", data_dir.display()))
-        };
+        let unusable = |cause| unusable(data_dir, cause);
         create_private_folder(data_dir).map_err(unusable)?;
         let lock = private_file(&data_dir.join(LOCK)).map_err(unusable)?;
         lock.try_lock().map_err(|error| match error {
@@ -54,11 +53,7 @@ impl Store {
                 data_dir.display()
             )),
         })?;
-        let file = data_dir.join(DATABASE);
-        // Create the file first: SQLite would make it readable by others, and its journals copy the file's mode.
-        private_file(&file).map_err(unusable)?;
-        let (writing, reading) =
-            connect(&file).map_err(|why| Error(format!("cannot open {}: {why}", file.display())))?;
+        let (writing, reading) = (connect(data_dir)?, Connection::open(data_dir.join(DATABASE))?);
         Ok(Self {
             writer: Writer::start(writing).map_err(unusable)?,
             reader: Arc::new(Mutex::new(reading)),
@@ -105,11 +100,21 @@ fn private_file(path: &Path) -> io::Result<File> {
     OpenOptions::new().create(true).append(true).mode(0o600).open(path)
 }
 
-fn connect(file: &Path) -> Result<(Connection, Connection), Error> {
-    let mut writing = Connection::open(file)?;
-    writing.execute_batch(PRAGMAS)?;
-    migrations::apply(&mut writing)?;
-    Ok((writing, Connection::open(file)?))
+fn unusable(data_dir: &Path, cause: io::Error) -> Error {
+    Error(format!("cannot keep jobs in {}: {cause}; choose a writable `data_dir`", data_dir.display()))
+}
+
+/// A connection that may write, to a database that is up to date. It does not need the server's lock.
+pub(crate) fn connect(data_dir: &Path) -> Result<Connection, Error> {
+    let file = data_dir.join(DATABASE);
+    // Create the file first: SQLite would make it readable by others, and its journals copy the file's mode.
+    create_private_folder(data_dir).and_then(|()| private_file(&file)).map_err(|cause| unusable(data_dir, cause))?;
+    let open = || {
+        let mut connection = Connection::open(&file)?;
+        connection.execute_batch(PRAGMAS)?;
+        migrations::apply(&mut connection).map(|()| connection)
+    };
+    open().map_err(|why| Error(format!("cannot open {}: {why}", file.display())))
 }
 
 /// The JSON in a row's first column.

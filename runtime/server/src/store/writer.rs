@@ -4,7 +4,7 @@ use std::sync::{Arc, mpsc};
 use std::{io, iter, thread};
 
 use parking_lot::{Condvar, Mutex};
-use rusqlite::Connection;
+use rusqlite::{Connection, TransactionBehavior};
 
 use crate::Error;
 
@@ -74,7 +74,8 @@ fn write(connection: &mut Connection, batch: Vec<Write>) {
 
 /// One change that fails does not take the others with it, unless SQLite has given up the transaction.
 fn commit(connection: &mut Connection, changes: Vec<Change>) -> Result<Vec<Result<(), Error>>, Error> {
-    let mut transaction = connection.transaction()?;
+    // A transaction that began by reading could not wait for `testlab users`, and would fail.
+    let mut transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let mut outcomes = Vec::with_capacity(changes.len());
     for change in changes {
         let outcome = transaction.savepoint().and_then(|point| change(&point).and_then(|()| point.commit()));

@@ -110,7 +110,7 @@ impl BindingId {
     }
 
     /// The fields that a required binding must have. It is bound as soon as it has the first.
-    pub(super) fn needed_fields(self) -> &'static [&'static str] {
+    pub fn needed_fields(self) -> &'static [&'static str] {
         match (self.side, self.capability) {
             (Side::Engine, Capability::Connector) => &["management_url", "participant_id"],
             (Side::Sut, Capability::Connector) => &["dsp_url", "participant_id"],

@@ -23,7 +23,7 @@ pub struct EvidenceOptions {
     pub player_keys: Option<PathBuf>,
     /// The `encryption.pub` of each reader. With none, anyone can read the evidence.
     pub readers: Vec<PathBuf>,
-    /// On whose behalf the signer ran the TCK.
+    /// On whose behalf the signer ran the TCK. By default, the run's participant.
     pub participant: Option<String>,
 }
 
@@ -70,7 +70,7 @@ impl Tck {
         let run = self.prepare(options.clone())?;
         let pending = PendingEvidence {
             tck: self.clone(),
-            participant: evidence.participant.clone(),
+            participant: evidence.participant.clone().or_else(|| Some(options.participant.as_ref()?.name().to_owned())),
             credential_inputs: options.credential_inputs(self.plan()),
             setup: self.setup(options, &run),
             masker: Arc::clone(run.masker()),
@@ -116,6 +116,7 @@ impl Tck {
             run_id: options.run_id,
             inputs: options.inputs,
             inputs_are_remote: options.inputs_are_remote,
+            participant: options.participant.map(|participant| (participant.name().to_owned(), participant.origins())),
             only: options.only,
             jobs: options.jobs,
             exact: self.plan().checks == CheckMode::Both,

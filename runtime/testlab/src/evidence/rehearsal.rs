@@ -17,7 +17,7 @@ use testlab_recording::{Notes, Recording, Replay, Variation, World};
 use testlab_report::{Difference, Rehearsal, compare};
 
 use super::{Replayable, TestFinding};
-use crate::{Error, Lab, RunOptions, Tck};
+use crate::{Error, Lab, Participant, RunOptions, Tck};
 
 /// How long a replay may take if `limits.run_s` does not say.
 const USUAL_DEADLINE_S: f64 = 600.0;
@@ -30,6 +30,7 @@ pub(super) struct Stage {
     pub lab: Lab,
     pub setup: Arc<Setup>,
     pub recording: Arc<Recording>,
+    participant: Option<Participant>,
     trace: Scratch,
     started_at: Timestamp,
 }
@@ -56,6 +57,12 @@ impl Stage {
             lab: Lab { platform: Platform { settings: Arc::new(settings), transport }, ..reader.clone() },
             setup: Arc::new(contents.setup.clone()),
             recording: Arc::new(recording),
+            participant: contents
+                .setup
+                .participant
+                .as_ref()
+                .map(|(name, listed)| Participant::new(name, listed))
+                .transpose()?,
             trace: contents.trace.clone(),
             started_at,
         })
@@ -88,6 +95,7 @@ impl Stage {
         (options.run_id, options.inputs) = (setup.run_id.clone(), setup.inputs.clone());
         (options.inputs_are_remote, options.only, options.jobs) =
             (setup.inputs_are_remote, setup.only.clone(), setup.jobs);
+        options.participant = self.participant.clone();
         options.world = World::Replaying(Replay::new(Arc::clone(&self.recording), since_1970, mocks, variation));
         options
     }

@@ -45,7 +45,7 @@ fn a_package_carries_its_api_files_as_they_were_saved() {
     let service = parts();
     let project = kit(&[&[read("gear", &service)]]);
     project.write("apis/parts.yaml", format!("\u{feff}{}", PARTS.replace('\n', "\r\n")));
-    project.testlab(&["compile", "index.yaml", "--plain", "--output", "kit.tck"]).exits(0);
+    project.testlab(&["compile", "index.yaml", "--output", "kit.tck"]).exits(0);
     std::fs::remove_dir_all(project.path("apis")).unwrap();
     project.testlab(&["run", "kit.tck", "--yes"]).exits(0).mentions("API parts: 1 of 3 operations");
 }

@@ -14,7 +14,7 @@ fn with_a_token_every_described_route_needs_it_but_mocks_and_pages_do_not() {
     let server = Server::start(&project, json!({"api_token": "open-sesame"}));
     let description = server.get("/openapi.json").json(200);
     let paths = description["paths"].as_object().unwrap();
-    assert_eq!(paths.len(), 17);
+    assert_eq!(paths.len(), 21);
     for (path, methods) in paths.iter().filter(|(path, _)| *path != "/testlab/health") {
         for method in methods.as_object().unwrap().keys() {
             let request = format!("{} {}", method.to_uppercase(), path.replace(['{', '}'], ""));
@@ -76,6 +76,24 @@ fn the_pages_load_nothing_from_elsewhere() {
     let types = description.split("#/components/schemas/").skip(1).map(|rest| rest.split('"').next().unwrap());
     for name in types.chain(["TckResult", "StepResult", "cancel"]) {
         assert!(docs.contains(&format!("<section id=\"{name}\">")), "{name}");
+    }
+}
+
+#[test]
+fn the_docs_have_an_example_required_marks_and_every_event_of_a_stream() {
+    let project = Project::empty();
+    let docs = Server::start(&project, json!({})).get("/docs").text(200);
+    for part in ["curl -N", "<code>waiting_for</code>", "<code>value</code> <small>required</small>", "path, required"]
+    {
+        assert!(docs.contains(part), "{part}");
+    }
+    let stream = include_str!("expected/stream.jsonl");
+    let kinds: Vec<_> = stream.split(r#""kind":""#).skip(1).map(|rest| rest.split('"').next().unwrap()).collect();
+    let events: Vec<_> =
+        kinds.iter().filter(|kind| ["job_", "step_", "test_"].iter().any(|it| kind.starts_with(it))).collect();
+    assert!(events.len() > 20);
+    for kind in events {
+        assert!(docs.contains(&format!("<code>{}</code>", kind.replacen('_', ".", 1))), "{kind}");
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
+use std::ops::Deref;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -16,8 +17,14 @@ pub const FORM: (&str, &str) = ("Content-Type", "multipart/form-data; boundary=c
 
 /// It is killed when it is dropped.
 pub struct Server {
-    pub port: u16,
+    /// Has no token.
+    client: Client,
     child: Child,
+}
+
+pub struct Client {
+    pub port: u16,
+    token: Option<String>,
 }
 
 pub struct Response {
@@ -36,7 +43,7 @@ pub struct Frame {
 impl Server {
     pub fn start(project: &Project, settings: Value) -> Self {
         project.write("testlab.config.yaml", settings.to_string());
-        Self::of_command(project, &["serve", "-p", "0"])
+        Self::of_command(project, &["serve", "-p", "0", "--log-level", "warn"])
     }
 
     /// Any command whose first line of output ends in its port.
@@ -44,12 +51,16 @@ impl Server {
         Self::of(project.command(arguments))
     }
 
-    pub fn of(mut command: Command) -> Self {
-        let mut child = command.stderr(Stdio::inherit()).spawn().unwrap();
+    pub fn of(command: Command) -> Self {
+        Self::logging_to(command, Stdio::inherit())
+    }
+
+    pub fn logging_to(mut command: Command, log: impl Into<Stdio>) -> Self {
+        let mut child = command.stderr(log).spawn().unwrap();
         let mut greeting = String::new();
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut greeting).unwrap();
-        let mut server = Self { port: 0, child };
-        server.port = greeting.trim().split_once("http://127.0.0.1:").expect(&greeting).1.parse().unwrap();
+        let mut server = Self { client: Client { port: 0, token: None }, child };
+        server.client.port = greeting.trim().split_once("http://127.0.0.1:").expect(&greeting).1.parse().unwrap();
         server
     }
 
@@ -65,6 +76,20 @@ impl Server {
         self.child.wait().unwrap()
     }
 
+    pub fn with_token(&self, token: &str) -> Client {
+        Client { port: self.port, token: Some(token.to_owned()) }
+    }
+}
+
+impl Deref for Server {
+    type Target = Client;
+
+    fn deref(&self) -> &Client {
+        &self.client
+    }
+}
+
+impl Client {
     /// Sends the head of a request, such as `GET /`, that announces a body of `length` bytes.
     pub fn begin(&self, request: &str, headers: &[(&str, &str)], length: usize) -> TcpStream {
         let mut connection = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
@@ -73,6 +98,7 @@ impl Server {
         if headers.iter().all(|(name, _)| *name != "Host") {
             head += &format!("Host: localhost:{}\r\n", self.port);
         }
+        head.extend(self.token.iter().map(|token| format!("Authorization: Bearer {token}\r\n")));
         head.extend(headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")));
         connection.write_all((head + "\r\n").as_bytes()).unwrap();
         connection

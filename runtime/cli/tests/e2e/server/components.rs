@@ -39,6 +39,23 @@ fn a_component_reaches_an_input_only_if_the_settings_allow_it() {
 }
 
 #[test]
+fn a_components_reach_is_described_with_the_address_that_the_kit_wrote() {
+    let written = INPUT.replace("source: input, scope: sut", "value: 'https://parts.example/api'");
+    let (server, id, _project) =
+        shipping(&written, &["env.base", "dataplanes"], call("probe/http", "${{ env.base }}"), json!({}));
+    let component = &server.get(&format!("{PACKAGES}/{id}")).json(200)["tck"]["components"][0];
+    assert_eq!(component["addresses"], json!({"env.base": "https://parts.example/api"}));
+}
+
+#[test]
+fn a_check_names_the_input_that_a_component_may_not_call() {
+    let (server, id, _project) = shipping(INPUT, &["env.base"], call("probe/http", "${{ env.base }}"), json!({}));
+    let request = json!({"package_id": id, "runtime_vars": {"base": "http://127.0.0.1:9"}});
+    let problem = &server.post("/testlab/run/check", request).json(200)["problems"][0];
+    assert!(problem["field"] == "base" && problem["message"].to_string().contains("setting `allow`"), "{problem}");
+}
+
+#[test]
 fn a_request_moves_a_binding_only_to_an_allowed_origin() {
     let (bound, allowed, other) = (Service::ok(), Service::ok(), Service::ok());
     let infrastructure = json!({"sut": {"dtr": {"base_url": bound.url}}});

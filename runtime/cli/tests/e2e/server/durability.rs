@@ -8,7 +8,9 @@ use rustix::process::{Resource, Rlimit, Signal, prlimit};
 use serde_json::json;
 
 use super::client::eventually;
-use super::{JOBS, PACKAGES, QUICK, Server, WAITING, assert_failed, compiled, steps, text, waiting_with_teardown};
+use super::{
+    JOBS, PACKAGES, QUICK, Server, WAITING, add_user, assert_failed, compiled, steps, text, waiting_with_teardown,
+};
 use crate::harness::{Project, Service};
 
 const DATABASE: &str = "home/.testlab/data/server.sqlite";
@@ -38,6 +40,10 @@ fn after_a_kill_finished_jobs_are_whole_and_the_others_have_failed() {
         assert!(frames.iter().map(|frame| frame.id).eq(1..=frames.len()));
         assert_eq!(frames.last().unwrap().data["error"], server.job(id)["error"]);
     }
+    let frames: Vec<_> = server.stream(&running).collect();
+    let [started, last_alive] =
+        [0, frames.len() - 2].map(|at| text(&frames[at].data["time"]).parse::<jiff::Timestamp>().unwrap());
+    assert_eq!(server.job(&running)["total_duration_s"], last_alive.duration_since(started).as_secs_f64());
     server.stream(&running).until("step.waiting");
     let cancelled = server.finished(&tearing_down);
     assert!(cancelled["status"] == "CANCELLED" && text(&cancelled["error"]).contains("teardown"), "{cancelled}");
@@ -138,6 +144,25 @@ fn a_database_of_version_1_opens() {
     assert_eq!(server.get(PACKAGES).json(200)[0]["name"], "kit");
     let new = server.start_test(QUICK);
     eventually(|| (server.listed("status=completed") == [&*done, &*new]).then_some(()));
+}
+
+#[test]
+fn users_can_be_added_to_a_database_of_version_1_whose_jobs_stay_the_administrators() {
+    let project = with_database(include_str!("version-1.sql"));
+    let all_rows = |table: &str| {
+        let database = rusqlite::Connection::open(project.path(DATABASE)).unwrap();
+        database.query_one(&format!("SELECT group_concat({table}"), [], |row| row.get::<_, String>(0)).unwrap()
+    };
+    let stored = || ["id || status || record) FROM jobs", "result) FROM results", "data) FROM frames"].map(all_rows);
+    let before = stored();
+    let [admin, participant] = [add_user(&project, "body", &["--admin"]), add_user(&project, "acme", &[])];
+    assert_eq!(stored(), before);
+
+    let server = Server::start(&project, json!({}));
+    let jobs = server.with_token(&admin).listed("");
+    assert_eq!(steps(&server.with_token(&admin).job(&jobs[0])), ["say PASSED"]);
+    assert!(server.with_token(&participant).listed("").is_empty());
+    server.with_token(&participant).stream(&jobs[0]).refuses(404, "no job");
 }
 
 #[test]

@@ -26,7 +26,11 @@ env:
     assert_eq!([&tck["tests"][1]["file"], &tck["tests"][1]["steps"][0]["phase"]], ["called.yaml", "setup"]);
     let facts = |at: usize| json!(["required", "secret", "placeholder", "default"].map(|it| &tck["inputs"][at][it]));
     assert_eq!([facts(0), facts(1)], [json!([true, false, "https://…", null]), json!([false, true, null, null])]);
-    assert_eq!(tck["infrastructure"], json!([{"binding": "sut.dtr", "required": true, "bound": false}]));
+    let field = json!({"name": "base_url", "needed": true, "set": false, "secret": false});
+    assert_eq!(
+        tck["infrastructure"],
+        json!([{"binding": "sut.dtr", "required": true, "bound": false, "fields": [field]}])
+    );
     assert_eq!(tck["checkpoints"][0]["step_id"], "wait");
 
     let described = server.get(&format!("{PACKAGES}/{broken}")).json(200);
@@ -53,7 +57,10 @@ fn an_encrypted_package_runs_only_while_its_signer_is_trusted() {
     assert_failed(&server.run_package(&id, json!({})), "trust");
 
     project.write("trusted/author.pub", project.read(".keys/author/signing.pub"));
-    assert_eq!(server.get(&format!("{PACKAGES}/{id}")).json(200)["signer"]["verified"], true);
+    assert!(server.get(PACKAGES).json(200)[0]["error"].is_string());
+    let signer = &server.get(&format!("{PACKAGES}/{id}")).json(200)["signer"];
+    assert_eq!([&signer["verified"], &signer["name"]], [&json!(true), &json!("author")]);
+    assert_eq!(server.get(PACKAGES).json(200)[0]["tck_name"], "Kit");
     let job = server.run_package(&id, json!({}));
     assert_eq!([&job["status"], &job["package_id"], &job["package_name"]], ["COMPLETED", &id, "kit"]);
 
@@ -85,4 +92,23 @@ fn packages_that_are_already_in_the_storage_folder_are_adopted() {
         }
         assert_eq!(server.run_package(id, json!({}))["status"], "COMPLETED");
     }
+}
+
+#[test]
+fn a_queued_job_runs_its_own_package_though_that_is_deleted() {
+    let project = Project::with_test("", QUICK);
+    let passing = compiled(&project, &[]);
+    let failing =
+        "execution: [{uses: util/generate_uuid, validate: [{uses: validate/assert/is_null, with: {input: value}}]}]";
+    let failing = compiled(&Project::with_test("", failing), &[]);
+    let server = Server::start(&project, json!({"max_concurrent_jobs": 1}));
+    let ahead = server.start_waiting(WAITING);
+    let jobs = [passing, failing].map(|package| {
+        let id = server.store(&package);
+        let job = server.start_package(&id, json!({}));
+        server.send(&format!("DELETE {PACKAGES}/{id}"), &[], "").text(204);
+        job
+    });
+    server.steer(&ahead, "cancel").json(200);
+    assert_eq!(jobs.map(|job| server.finished(&job)["result"]["status"].take()), ["COMPLETED", "FAILED"]);
 }
