@@ -80,6 +80,8 @@ test("a package shows what to register, and the address that its kit wrote for a
   await inBrowser(`${server.url}/#/packages/${await api.upload(form)}`, async (page) => {
     const registrations = region(page, "Register before you start");
     await sees(registrations, "Create this policy on your connector");
+    // As over plain HTTP, where a page may not use that interface.
+    await page.evaluate(() => (navigator.clipboard.writeText = undefined));
     assert.match(await copy(registrations), /"action": "use"/);
 
     await page.goto(`${server.url}/#/packages/${await api.upload(await compile("reach", { files: probe }))}`);

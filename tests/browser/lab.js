@@ -65,12 +65,10 @@ export async function startServer(settings = {}) {
   const home = await mkdtemp(join(work, "server-"));
   const serve = (port) => listen(TESTLAB, ["serve", "--host", "127.0.0.1", "--port", port, "--log-level", "warn"], isolated(home, settings));
   const server = await serve("0");
+  const users = (...args) => promisify(execFile)(TESTLAB, ["users", ...args], isolated(home, settings));
   /** Resolves to the user's token. */
-  const addUser = async (name, ...flags) => {
-    const { stdout } = await promisify(execFile)(TESTLAB, ["users", "add", name, ...flags, "--json"], isolated(home, settings));
-    return JSON.parse(stdout).token;
-  };
-  return { ...server, addUser, restart: () => serve(new URL(server.url).port) };
+  const addUser = async (name, ...flags) => JSON.parse((await users("add", name, ...flags, "--json")).stdout).token;
+  return { ...server, addUser, removeUser: (name) => users("remove", name), restart: () => serve(new URL(server.url).port) };
 }
 
 export const execute = (program, ...args) => promisify(execFile)(program, args, isolated(work));

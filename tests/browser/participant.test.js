@@ -79,3 +79,15 @@ test("an administrator sees whose job it is, and only its owner gets the command
     assert.equal(await group(page, "engine.dtr").getByRole("textbox").count(), 0);
   }, { expected: /status of 401/ });
 });
+
+test("when a token stops working, the page is drawn anew for whoever signs in next", async () => {
+  const { server, tokens } = await hostedServer();
+  await inBrowser(`${server.url}/#token=${tokens.lab}`, async (page) => {
+    await button(page, "Upload a package").waitFor();
+    await server.removeUser("lab");
+    await signIn(page, tokens.rival);
+    await sees(page, "Signed in as rival");
+    await sees(region(page, "Your addresses"), "No address is listed for you");
+    assert.equal(await button(page, "Upload a package").count(), 0);
+  }, { expected: /status of 401/ });
+});

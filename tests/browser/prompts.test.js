@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { client } from "./client.js";
 import { checkLayout, compile, execute, holdBack, inBrowser, startServer, startService } from "./lab.js";
-import { button, copy, jobIs, region, sees } from "./operator.js";
+import { button, copy, jobIs, open, region, sees } from "./operator.js";
 
 const connector = await startService((_request, response) => response.end());
 const engine = {
@@ -43,10 +43,17 @@ test("the card of a nested wait goes when the wait times out, though its step go
   const job = await api.post("retry", { setup, execution: [{ id: "again", uses: "flow/retry", with: { max_attempts: 2, delay_s: 900, steps: [wait] } }] });
   await api.until(job, ({ current_step: step, waiting_for: waiting }) => step?.includes("again") && !waiting);
   await inBrowser(job, async (page) => {
-    await page.locator(".step > summary", { hasText: "flow/retry" }).click();
-    await sees(page, "for POST /notices");
-    await waitCard(page).waitFor({ state: "detached" });
-    await jobIs(page, "RUNNING");
+    const seesNoCard = async (status) => {
+      await open(page, "flow/retry");
+      await sees(page, "for POST /notices");
+      await waitCard(page).waitFor({ state: "detached" });
+      await jobIs(page, status);
+    };
+    await seesNoCard("RUNNING");
+    await button(page, "Pause").click();
+    await jobIs(page, "PAUSED");
+    await page.reload();
+    await seesNoCard("PAUSED");
   }, { expected: /status of 409/ });
 });
 

@@ -5,6 +5,7 @@ import { cp, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
+import { client } from "./client.js";
 import { checkLayout, compile, inBrowser, probe, startServer, startTwinService, testlab, work } from "./lab.js";
 import { around, button, cancel, downloadReport, field, fillIn, goHome, jobIs, link, open, region, sees, start, step, upload } from "./operator.js";
 
@@ -188,6 +189,7 @@ test("the page outlasts a server that is killed, and says why the job failed", a
   await inBrowser(server.url, async (page) => {
     await startSupplier(page);
     await server.stop();
+    const killed = Date.now();
     await sees(page, "The connection to the server is lost");
     await checkLayout(page, "offline");
     await server.restart();
@@ -195,6 +197,8 @@ test("the page outlasts a server that is killed, and says why the job failed", a
     await sees(page.locator("main header .banner"), /server/);
     await sees(step(page, "Pick a part"), "UNFINISHED");
     assert.equal(await page.locator(".step").count(), 4);
+    const job = await client(server).job(page.url());
+    assert.ok(Date.parse(job.started_at) + job.total_duration_s * 1000 <= killed, "its duration leaves out the time that the server was down");
     assert.equal(await page.getByText("The connection to the server is lost").count(), 0);
   }, { expected: /net::ERR_/ });
 });

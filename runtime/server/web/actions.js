@@ -10,10 +10,15 @@ const COPIED_MS = 2000;
 
 /** Says something above whichever view is open, until it is dismissed. @param {string} tone @param {...Child} content */
 export function notify(tone, ...content) {
-  const notice = el("div", { className: `banner line ${tone}`, role: "alert" },
+  const notice = el("div", { className: `banner notice ${tone}`, role: "alert" },
     el("span", "grow", content),
     el("button", { onclick: () => notice.remove() }, "Dismiss"));
   document.querySelector("#notices")?.append(notice);
+}
+
+/** News of a success is not worth carrying to the next view. */
+export function dropGoodNews() {
+  for (const notice of document.querySelectorAll(".notice.PASSED")) notice.remove();
 }
 
 /** A place for the errors of actions. */

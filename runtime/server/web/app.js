@@ -1,6 +1,8 @@
 // Shows the view that the address names.
 
 import { showAccount } from "./account.js";
+import { dropGoodNews } from "./actions.js";
+import { Refusal } from "./api.js";
 import { readJson } from "./connection.js";
 import { el, fill } from "./dom.js";
 import { messageOf } from "./format.js";
@@ -12,6 +14,8 @@ import { takeTokenFromLink, tokenEvents } from "./token.js";
 
 /** @import { User } from "./types.js" */
 
+const GONE = "The server has no such job or package for you. It may have been deleted.";
+
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 let leaving = new AbortController();
 /** Whom the open view was made for. @type {User | undefined} */
@@ -19,6 +23,7 @@ let user;
 
 async function route() {
   takeTokenFromLink();
+  dropGoodNews();
   leaving.abort();
   leaving = new AbortController();
   const { signal } = leaving;
@@ -52,9 +57,10 @@ async function rerouteForAnotherUser() {
 
 /** @param {unknown} error */
 function failure(error) {
+  const isGone = error instanceof Refusal && error.status === 404;
   return el("div", "card edged FAILED stack",
     el("h1", "", "This page cannot be shown"),
-    el("p", { role: "alert" }, withCode(messageOf(error))),
+    el("p", { role: "alert" }, isGone ? GONE : withCode(messageOf(error))),
     el("div", "actions",
       el("button", { onclick: route }, "Try again"),
       el("a", { href: "#/" }, "Back to packages and jobs")));

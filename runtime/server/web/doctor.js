@@ -23,7 +23,7 @@ export function doctorSection() {
   };
   const button = el("button", "", "Try the bindings");
   button.onclick = () => whileBusy(button, () => errors.attempt("The bindings were not tried", examine));
-  return section("Bindings", el("div", "card", el("div", "line", button, hint), errors.element, list));
+  return section("Bindings", el("div", "card", el("div", "actions", button, hint), errors.element, list));
 }
 
 /** @param {Finding} finding */

@@ -15,7 +15,10 @@ import { MASK } from "./format.js";
  * @returns {Group[]}
  */
 export function fieldGroups(tck, user, earlier) {
-  const inputs = tck.inputs.map((input) => field(input, earlier.get(input.id)));
+  const inputs = tck.inputs.map((input) => {
+    const placeholder = input.secret && !input.required ? "The TCK's is used if empty" : input.placeholder;
+    return field({ ...input, placeholder }, earlier.get(input.id));
+  });
   const groups = [
     ...inputs.map((each) => ({ element: each.element, fields: [each] })),
     ...tck.infrastructure.flatMap((binding) => bindingGroup(binding, user, earlier) ?? []),

@@ -28,7 +28,7 @@ let fieldsMade = 0;
 export function field(input, earlier, title = input.id) {
   const id = `field-${++fieldsMade}`;
   const masked = isMasked(earlier);
-  const message = el("span", "small FAILED toned problem");
+  const message = el("span", "FAILED toned problem");
   const leaveOut = el("input", { type: "checkbox", ariaLabel: `Leave out ${title}` });
   const notes = el("div", { id: `${id}-notes`, className: "notes" },
     message,
@@ -77,7 +77,11 @@ export function field(input, earlier, title = input.id) {
     first,
     notes,
     masked && !input.required && el("label", "tick small", leaveOut, "Leave it out this time"));
-  return { name: input.id, element, read, mark, focus: () => control.focus() };
+  const focus = () => {
+    control.focus({ preventScroll: true });
+    element.scrollIntoView({ block: "center" });
+  };
+  return { name: input.id, element, read, mark, focus };
 }
 
 /** @param {Control} control @param {string} text */

@@ -38,8 +38,8 @@ export function recentJobs({ user, signal }) {
     empty: "No jobs yet. Open a package to start one.",
     rows: rowsFor(user),
   }, signal);
-  const placeholder = user.admin ? "Search by name, id or participant" : "Search by name or id";
-  const search = filterControl(el("input", { type: "search", placeholder }), "Search jobs", list.rewind);
+  const title = user.admin ? "By name, id or participant" : "By name or id";
+  const search = filterControl(el("input", { type: "search", placeholder: "Search jobs", title }), "Search jobs", list.rewind);
   const options = [el("option", { value: "" }, "Any status"), Object.keys(STATUS_FILTERS).map((name) => el("option", "", name))];
   const status = filterControl(el("select", "", options), "Status", list.rewind);
   return { element: section("Recent jobs", el("div", "card", el("div", "filters", search, status), list.element)), refresh: list.refresh };

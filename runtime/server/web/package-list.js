@@ -22,7 +22,7 @@ export function packageList({ user, signal }) {
     empty: `No packages yet. ${user.admin ? "Make one with “testlab compile”, then upload it." : "The administrator uploads them."}`,
     rows: (/** @type {Package[]} */ all) => all.map((stored) => packageLine(stored, user.admin && deleteButton(stored))),
   }, signal);
-  const search = filterControl(el("input", { type: "search", placeholder: "Search by name" }), "Search packages", list.rewind);
+  const search = filterControl(el("input", { type: "search", placeholder: "Search packages" }), "Search packages", list.rewind);
 
   /** @param {Package} stored */
   function deleteButton(stored) {

@@ -80,8 +80,8 @@ export class Run {
   /** Takes the job as it was after the latest event. @param {Job} job */
   refresh(job) {
     this.job = job;
-    // A nested wait that times out has no event of its own. One that a pause suspends keeps its card.
-    if (job.waiting_for || job.status !== "RUNNING") return;
+    // A nested wait that times out has no event of its own.
+    if (job.waiting_for) return;
     for (const test of this.prompts.keys()) this.#closePrompt(test);
   }
 

@@ -18,7 +18,7 @@ export function expectedCall({ user, signal }, job, path, stepId, listener) {
     say(`Only ${job.participant} is shown the command for this call, since it may hold the job's key.`);
   } else {
     readJson(`${path}/call?${new URLSearchParams({ step_id: stepId })}`, signal).then((call) => fill(howTo, command(call)), (error) => {
-      // The wait has ended or is suspended, and this card is about to go.
+      // The wait has ended, and this card is about to go.
       if (!(error instanceof Refusal && error.status === 409)) say(`The command for this call cannot be shown: ${messageOf(error)}`);
     });
   }
@@ -32,7 +32,7 @@ function destination({ method, url, path, offer }) {
     el("p", "", "Negotiate this offer, then call ", selectable(`${method} ${path}`), " through the data plane."),
     el("dl", "",
       fact("Connector", selectable(offer.dsp_url)),
-      fact("Participant", selectable(offer.participant_id)),
+      fact("Participant id", selectable(offer.participant_id)),
       fact("Asset", selectable(offer.asset_id))),
     block("Catalog filters", json(offer.catalog_filters)),
   ];
@@ -46,7 +46,7 @@ function command({ via, command: text, checks }) {
     checks.length > 0 && [
       heading("What the step will check"),
       el("ul", "checks", checks.map(({ text, met }) =>
-        el("li", "line", met ? badge("PASSED", "COVERED") : badge("WARNING", "ADAPT"), el("span", "grow", withCode(text))))),
+        el("li", "line", met ? badge("SKIPPED", "COVERED") : badge("WARNING", "ADAPT"), el("span", "grow", withCode(text))))),
     ],
     checks.some(({ met }) => !met) && el("p", "banner WARNING", "Before you run the command, change it to satisfy what is marked ADAPT."),
   ];
