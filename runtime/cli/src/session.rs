@@ -9,14 +9,18 @@ use testlab::compiler::{Diagnostic, render};
 use testlab::evidence::{Evidence, Replayable};
 use testlab::report::{Terminal, escape};
 use testlab::sandbox::CompileHelper;
-use testlab::settings::{Environment, Settings};
+use testlab::settings::{Configuration, Environment, Settings};
 use testlab::{Error, Lab, LoadOptions, Tck};
 
 /// The hidden command in which a shipped component is compiled, apart from the process that runs it.
 pub const COMPILE_HELPER: &str = "compile-component";
 
+pub fn configuration(file: Option<&Path>) -> Result<Configuration> {
+    Ok(Configuration::load(&Environment::of_process(), file, Default::default())?)
+}
+
 pub fn settings() -> Result<Settings> {
-    Ok(Settings::load(&Environment::of_process(), None)?)
+    Ok(configuration(None)?.settings)
 }
 
 pub fn lab(settings: Settings) -> Result<Lab> {
@@ -44,7 +48,7 @@ pub fn loaded(terminal: &Terminal, target: &Path, result: Result<Tck, Error>) ->
     result.inspect(|tck| terminal.err(&rendered(tck.warnings(), target))).map_err(|it| unloadable(terminal, target, it))
 }
 
-fn unloadable(terminal: &Terminal, target: &Path, error: Error) -> anyhow::Error {
+pub fn unloadable(terminal: &Terminal, target: &Path, error: Error) -> anyhow::Error {
     match error {
         Error::Invalid(diagnostics) => {
             terminal.err(&rendered(&diagnostics, target));

@@ -27,6 +27,8 @@ pub enum CaveatKind {
     Replay,
     /// The run failed, but none of its failures is the system's.
     CouldNotTest,
+    /// In a session, a test was played more than once.
+    Repeated,
     /// From a later release.
     #[serde(other)]
     Other,
@@ -78,6 +80,7 @@ impl CaveatKind {
                 "No failure is one of the system under test: each comes from the set-up, the TCK or the player.",
             ),
             Self::Replay => ("replay", "This is a replay of recorded replies. No system was tested."),
+            Self::Repeated => ("repeated", "Tests were played again, and only their latest attempts count."),
             Self::Other => ("other", ""),
         }
     }

@@ -9,6 +9,8 @@ use crate::{ApiCoverage, CaveatKind, Criterion, Identity, Location, StepRef};
 pub enum Remark {
     /// Before the run starts, and again before it finishes, when more secrets are known.
     Identity(Arc<Identity>),
+    /// Before the first test: tests will be played one at a time, in any order and maybe again. No record is held back.
+    AnyOrder,
     /// Before a top-level step finishes: the members of its [`StepResult`](crate::StepResult) that have these names.
     Step { step: Arc<StepRef>, doubts: Vec<Doubt>, failed_at: Option<Location>, left_incomplete: Vec<String> },
     /// Before a test finishes: its steps that never started.

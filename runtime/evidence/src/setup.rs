@@ -127,8 +127,11 @@ impl Setup {
         }
         let setup: Self = serde_json::from_slice(json).map_err(|cause| Error::damaged(SETUP, cause))?;
         // A replay names its files after it.
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
-        if !(1..=64).contains(&setup.run_id.len()) || !setup.run_id.bytes().all(is_plain) {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
+        if !(1..=64).contains(&setup.run_id.len())
+            || !setup.run_id.bytes().all(is_plain)
+            || setup.run_id.starts_with('.')
+        {
             return Err(Error::damaged(SETUP, "its run id is not a short word"));
         }
         Ok(setup)

@@ -44,8 +44,8 @@ impl Listeners {
             (0..retries).fold(Self::try_bind(host, port), |bound, _| bound.or_else(|_| Self::try_bind(host, port)));
         bound.map_err(|error| {
             let remedy = match error.kind() {
-                ErrorKind::AddrInUse => "Stop what listens there, or choose another port (the setting `server_port`)",
-                _ => "Choose another address, or another port (the setting `server_port`)",
+                ErrorKind::AddrInUse => "Stop what listens there, or choose another port (`--port` for `serve`, else the setting `server_port`)",
+                _ => "Choose another address, or another port (`--port` for `serve`, else the setting `server_port`)",
             };
             Failure::infrastructure(format!("cannot listen on {}: {error}. {remedy}", SocketAddr::new(host, port)))
         })

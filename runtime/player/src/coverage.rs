@@ -86,6 +86,8 @@ pub(crate) struct Tally(Mutex<State>);
 #[derive(Default)]
 struct State {
     criteria: BTreeMap<Name, Criterion>,
+    /// In a session, what the latest attempt of each test has found, by the test's position in the plan.
+    attempts: BTreeMap<usize, BTreeMap<Name, Criterion>>,
     /// The positions in the plan of the tests whose every step is accounted for.
     settled: BTreeSet<usize>,
     /// For each step that computes replies, by its test and position: the gap that it leaves if it is never called.
@@ -97,6 +99,20 @@ impl State {
         let criterion = self.criteria.entry(name).or_insert_with_key(|(key, id)| Criterion::unchecked(key, id));
         criterion.status = criterion.status.max(status);
         criterion
+    }
+
+    fn add_reason(&mut self, name: Name, reason: &str) {
+        let reasons = &mut self.raise(name, Coverage::Incomplete).reasons;
+        if reasons.len() < MOST_REASONS && !reasons.iter().any(|known| known == reason) {
+            reasons.push(reason.to_owned());
+        }
+    }
+
+    fn count_attempts(&mut self) {
+        for (name, found) in std::mem::take(&mut self.attempts).into_values().flatten() {
+            found.reasons.iter().for_each(|reason| self.add_reason(name.clone(), reason));
+            self.raise(name, found.status);
+        }
     }
 }
 
@@ -112,12 +128,7 @@ impl Tally {
     pub fn add_gaps(&self, gaps: impl IntoIterator<Item = Gap>) {
         for Gap { criteria, reason } in gaps {
             let mut state = self.0.lock();
-            for name in criteria {
-                let reasons = &mut state.raise(name, Coverage::Incomplete).reasons;
-                if reasons.len() < MOST_REASONS && !reasons.iter().any(|known| **known == *reason) {
-                    reasons.push(reason.to_string());
-                }
-            }
+            criteria.into_iter().for_each(|name| state.add_reason(name, &reason));
         }
     }
 
@@ -139,12 +150,23 @@ impl Tally {
         self.add_gaps(findings.gaps.into_iter().chain([Gap { criteria, reason }]));
     }
 
+    /// What is counted while `attempt` plays replaces what an earlier attempt of that test has found.
+    pub async fn of_attempt<T>(&self, test: usize, attempt: impl Future<Output = T>) -> T {
+        let others = std::mem::take(&mut self.0.lock().criteria);
+        let outcome = attempt.await;
+        let mut state = self.0.lock();
+        let found = std::mem::replace(&mut state.criteria, others);
+        state.attempts.insert(test, found);
+        outcome
+    }
+
     pub fn settle(&self, test: usize) {
         self.0.lock().settled.insert(test);
     }
 
     /// `why` says what became of a test, by its position in the plan, that was not played to its end.
     pub fn conclude(&self, plan: &Plan, why: impl Fn(usize) -> &'static str) -> Vec<Criterion> {
+        self.0.lock().count_attempts();
         let uncalled = std::mem::take(&mut self.0.lock().uncalled);
         self.add_gaps(uncalled.into_values().flatten());
         for (position, test) in plan.tests.iter().enumerate() {

@@ -22,6 +22,7 @@ mod invoke;
 mod lane;
 mod off_runtime;
 mod operator;
+mod order;
 mod output;
 mod overrides;
 mod parameters;
@@ -35,6 +36,7 @@ mod reporting;
 mod run;
 mod selection;
 mod services;
+mod session;
 mod signatures;
 mod step;
 
@@ -48,6 +50,7 @@ pub use places::ExecutionSteps;
 pub use presence::Presence;
 pub use reporting::render_report;
 pub use run::{Approval, Platform, Run, RunOptions, SharedMocks};
+pub use session::Session;
 
 /// Why a run does not start. The text names the cause and the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::{StreamExt, future, stream};
+use futures::future;
 use testlab_contract::{Failure, code};
 use testlab_events::{
     CaveatKind, CheckpointEntry, Control, Event, Identity, Listener, Recorder, Remark, RunEnd, RunInfo, RunResult,
@@ -23,12 +23,12 @@ use crate::coverage::Tally;
 use crate::expansions::Expansions;
 use crate::extensions::Guests;
 use crate::lane::Lane;
+use crate::order::play_in_order;
 use crate::prepare::{Preparation, Prepared, network_mode};
 use crate::selection::{Selected, select};
 use crate::services::Services;
-use crate::{
-    Controller, NoOperator, Operator, Participant, Presence, Program, Refusal, identity, inputs, overrides, phases,
-};
+use crate::session::{Requests, play_as_asked};
+use crate::{Controller, NoOperator, Operator, Participant, Presence, Program, Refusal, identity, inputs, overrides};
 
 /// Past this, tests whose records are held back wait for the test whose turn it is.
 const HELD_RECORD_BYTES: u64 = 64 << 20;
@@ -102,9 +102,9 @@ pub struct Approval<'a> {
 /// A run that is ready to play.
 pub struct Run {
     platform: Platform,
-    program: Arc<Program>,
-    options: RunOptions,
-    tests: Vec<Selected>,
+    pub(crate) program: Arc<Program>,
+    pub(crate) options: RunOptions,
+    pub(crate) tests: Vec<Selected>,
     masker: Arc<Masker>,
     pub(crate) prepared: Result<Prepared, Refusal>,
 }
@@ -215,6 +215,11 @@ impl Run {
 
     /// Runs the tests, which counts as approving the run. The listener that keeps the record should come first.
     pub async fn play(self, listeners: Vec<Box<dyn Listener>>) -> Arc<RunResult> {
+        self.play_on(None, listeners).await
+    }
+
+    /// With `requests`, a test is played only when one asks for it.
+    pub(crate) async fn play_on(self, requests: Option<Requests>, listeners: Vec<Box<dyn Listener>>) -> Arc<RunResult> {
         let recorder = Recorder::new(Arc::clone(&self.masker), listeners);
         let controller = self.options.controller.clone();
         let (program, tally, fates) =
@@ -225,7 +230,8 @@ impl Run {
         controller.start_reporting(&recorder, Event::RunStarted(self.info()));
         let strand = options.world.strand("", None);
         let exercised = Arc::<Exercised>::default();
-        let end = self.play_tests(recorder.clone(), Arc::clone(&tally), Arc::clone(&exercised), &strand).await;
+        let end =
+            self.play_tests(requests, recorder.clone(), Arc::clone(&tally), Arc::clone(&exercised), &strand).await;
         controller.stop_reporting();
         if strand.was_paused(controller.has_reported_a_pause()) && strand.is_replaying() {
             recorder.emit(Event::Control(Control::Paused));
@@ -244,6 +250,7 @@ impl Run {
 
     async fn play_tests(
         self,
+        requests: Option<Requests>,
         recorder: Recorder,
         tally: Arc<Tally>,
         exercised: Arc<Exercised>,
@@ -272,7 +279,10 @@ impl Run {
         let _watchdog = context.settings.limits.run_s.map(|seconds| watch_time(context.controller().clone(), seconds));
         context.load_components().await;
         let lane = Lane::new(&context, store, mocks);
-        play_in_order(&lane, self.tests).await;
+        match requests {
+            Some(requests) => play_as_asked(&lane, self.tests, requests).await,
+            None => play_in_order(&lane, self.tests).await,
+        }
         lane.strand().finish().await;
         lane.close();
         if let Some(server) = server {
@@ -326,37 +336,6 @@ impl Context {
     async fn load_components(&self) {
         let loads = self.guests.values().map(|guest| guest.extension.component.load());
         self.controller().unless_stopped(future::join_all(loads)).await;
-    }
-}
-
-async fn play_in_order(lane: &Arc<Lane>, mut tests: Vec<Selected>) {
-    let context = &lane.context;
-    let has_preconditions =
-        tests.first().is_some_and(|test| context.program.plan.tests[test.position].is_preconditions);
-    if has_preconditions && !phases::play(Arc::clone(lane), tests.remove(0)).await {
-        return tests.iter().for_each(|test| phases::skip(context, test));
-    }
-    if context.options.jobs == NonZeroUsize::MIN {
-        for test in tests {
-            phases::play(Arc::clone(lane), test).await;
-        }
-        return;
-    }
-    lane.begin_strand("side by side");
-    let in_own_lane = |test: Selected| {
-        let own = lane.fork(test.position);
-        AbortOnDropHandle::new(tokio::spawn(async move {
-            phases::play(Arc::clone(&own), test).await;
-            own.close();
-        }))
-    };
-    // A replay waits for nothing, and one test at a time keeps it the same each time.
-    let at_once = if context.options.world.replay().is_some() { 1 } else { context.options.jobs.get() };
-    let mut ends = stream::iter(tests).map(in_own_lane).buffer_unordered(at_once);
-    while let Some(end) = ends.next().await {
-        if let Err(error) = end {
-            context.controller().stop(Stop::Unrecorded(format!("a test ended with no verdict: {error}")));
-        }
     }
 }
 

@@ -48,7 +48,7 @@ pub(crate) fn select(plan: &Plan, skipped: &[String], only: &[String]) -> Result
     Ok(selected.collect())
 }
 
-fn is_named(test: &Test, name: &str) -> bool {
+pub(crate) fn is_named(test: &Test, name: &str) -> bool {
     test.file == name || test.id == name
 }
 
@@ -62,7 +62,7 @@ fn skip_fault(plan: &Plan, name: &str) -> Option<String> {
     listed.any(|test| !test.skippable).then(refusal)
 }
 
-fn unknown(plan: &Plan, option: &str, name: &str) -> String {
+pub(crate) fn unknown(plan: &Plan, option: &str, name: &str) -> String {
     let hint = suggestion(name, plan.tests.iter().map(|test| test.file.as_str()));
     format!("{option} names `{name}`, which is no test file of this TCK{hint}")
 }

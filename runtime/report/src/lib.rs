@@ -12,7 +12,7 @@ mod terminal;
 mod text;
 mod trace;
 
-pub use console::{Console, Header, Verbosity, checkpoint_list};
+pub use console::{BriefConsole, Console, Header, Verbosity, checkpoint_list};
 pub use document::{Format, ReadError, RenderError, RunReport};
 pub use files::write_private;
 pub use terminal::{Prompt, Terminal};

@@ -30,7 +30,7 @@ pub(crate) struct Refusal {
     #[serde(skip)]
     status: StatusCode,
     /// The cause, and the remedy.
-    detail: Cow<'static, str>,
+    pub detail: Cow<'static, str>,
 }
 
 pub(crate) type Answer<T> = Result<T, Refusal>;

@@ -1,9 +1,11 @@
 //! The HTTP API, durable jobs and the web page.
 //!
 //! `routes` turns requests into calls of `packages` and `jobs`, which keep their records in `store`. `access` decides
-//! who may make them. A request that matches no route goes to the mocks.
+//! who may make them. A request that matches no route goes to the mocks. `embedded` offers one job, in the same
+//! shapes, to the process that started this one.
 
 mod access;
+mod embedded;
 mod error;
 mod jobs;
 mod metrics;
@@ -24,6 +26,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
+#[doc(hidden)]
+pub use embedded::serve_embedded;
 pub use error::Error;
 pub use server::Server;
 pub use users::{User, Users};

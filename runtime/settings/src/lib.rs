@@ -18,5 +18,6 @@ pub use bindings::{
 pub use environment::Environment;
 pub use error::Error;
 pub use inputs::{Inputs, run_inputs, skip_tests};
+pub use load::Configuration;
 pub use secret::Secret;
-pub use settings::{Defaulted, NetworkMode, Plugin, PluginAllow, ServerMode, Settings, Vault};
+pub use settings::{ConsoleForm, Defaulted, NetworkMode, Plugin, PluginAllow, ServerMode, Settings, Vault};

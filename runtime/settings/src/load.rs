@@ -1,4 +1,4 @@
-//! Settings from their sources: the defaults, then one file, then the environment.
+//! Settings from their sources: the defaults, then one file, then the environment, then a program's overrides.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::environment::{PREFIX, variable_name};
 use crate::file::read_mapping;
-use crate::{Environment, Error, Settings, schema};
+use crate::{ConsoleForm, Environment, Error, Settings, schema};
 
 const FILE_NAME: &str = "testlab.config.yaml";
 const PUBLIC_URL: &str = "mock_public_url";
@@ -17,22 +17,52 @@ const INFRASTRUCTURE: &str = "infrastructure";
 /// Settings that are an error if left blank, because they would fall back to their most permissive value.
 const NEVER_BLANK: [&str; 2] = ["credential_release", "binding_overrides"];
 
+/// All that the settings file and the environment say. [`Settings`] is the part that a run depends on.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Configuration {
+    pub settings: Settings,
+    pub console: ConsoleForm,
+}
+
 impl Settings {
     /// Reads `file`, or else the first `testlab.config.yaml` in the working folder and in `~/.testlab`.
     pub fn load(environment: &Environment, file: Option<&Path>) -> Result<Self, Error> {
+        Configuration::load(environment, file, Map::new()).map(|loaded| loaded.settings)
+    }
+}
+
+impl Configuration {
+    /// As [`Settings::load`]. `overrides` have the form of the file, and beat it and the environment field by field.
+    pub fn load(environment: &Environment, file: Option<&Path>, overrides: Map<String, Value>) -> Result<Self, Error> {
         let file = file.map(|file| environment.working_dir.join(file)).or_else(|| usual_file(environment));
         let environment_names: Vec<_> =
             environment.variables.keys().filter(|name| name.starts_with(PREFIX)).cloned().collect();
         let mut values = json!({});
-        if file.is_some() || !environment_names.is_empty() {
+        if file.is_some() || !environment_names.is_empty() || !overrides.is_empty() {
             let schema = schema::settings();
-            values = file.as_deref().map_or(Ok(values), |file| from_file(file, &schema))?;
+            if let Some(file) = &file {
+                let members = read_mapping(file, "settings file", &Limits::default())?;
+                values = checked(members, &schema, &format!("the settings file {} is not valid", file.display()))?;
+            }
             from_environment(environment, &schema, &mut Vec::new(), &mut values)?;
+            merge(&mut values, checked(overrides, &schema, "the given settings are not valid")?);
         }
+        let console = values["console"].as_str().map(str::parse).transpose()?.unwrap_or_default();
         let settings: Settings = serde_path_to_error::deserialize(values)
             .map_err(|error| Error::new(format!("the setting `{}` is not valid: {}", error.path(), error.inner())))?;
         let mock_public_url = public_url(settings.mock_public_url.as_deref().unwrap_or_default())?;
-        Ok(Settings { mock_public_url, file, environment_names, ..settings }.under_home(&environment.home_dir))
+        let settings = Settings { mock_public_url, file, environment_names, ..settings };
+        Ok(Self { settings: settings.under_home(&environment.home_dir), console })
+    }
+}
+
+fn merge(values: &mut Value, overrides: Value) {
+    match overrides {
+        Value::Object(members) if values.is_object() => {
+            members.into_iter().for_each(|(key, member)| merge(&mut values[key], member));
+        }
+        whole => *values = whole,
     }
 }
 
@@ -41,8 +71,7 @@ fn usual_file(environment: &Environment) -> Option<PathBuf> {
     folders.into_iter().map(|folder| folder.join(FILE_NAME)).find(|file| file.exists())
 }
 
-fn from_file(path: &Path, schema: &Value) -> Result<Value, Error> {
-    let mut members = read_mapping(path, "settings file", &Limits::default())?;
+fn checked(mut members: Map<String, Value>, schema: &Value, heading: &str) -> Result<Value, Error> {
     let blank = NEVER_BLANK.into_iter().filter(|key| members.get(*key).is_some_and(Value::is_null));
     let mut faults: Vec<String> =
         blank.map(|key| format!("`{key}` is blank; list its sides, or write `[]` for none")).collect();
@@ -51,7 +80,7 @@ fn from_file(path: &Path, schema: &Value) -> Result<Value, Error> {
         faults.extend(found.into_iter().map(|fault| fault.message));
         Value::Null
     });
-    Error::unless_empty(&format!("the settings file {} is not valid", path.display()), faults)?;
+    Error::unless_empty(heading, faults)?;
     Ok(values)
 }
 

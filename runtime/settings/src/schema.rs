@@ -25,6 +25,7 @@ pub(crate) fn settings() -> Value {
         ("data_dir", &filled),
         ("require_pq_encryption", &flag),
         ("require_signature", &flag),
+        ("console", &json!({"enum": ["auto", "brief", "full"]})),
         ("default_timeout_s", &seconds()),
         ("server_port", &integer(1, u16::MAX.into())),
         ("mock_public_url", &text),

@@ -79,6 +79,25 @@ pub enum ServerMode {
     Full,
 }
 
+/// How the command line shows a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ConsoleForm {
+    /// Brief on a terminal, and full in a pipe.
+    #[default]
+    Auto,
+    Brief,
+    Full,
+}
+
+impl FromStr for ConsoleForm {
+    type Err = Error;
+
+    fn from_str(word: &str) -> Result<Self, Error> {
+        Self::deserialize(serde_json::Value::from(word)).map_err(|_| Error::new("write auto, brief or full".to_owned()))
+    }
+}
+
 /// Which addresses the steps of a run may reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

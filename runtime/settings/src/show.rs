@@ -1,10 +1,23 @@
 //! The output of `testlab config`.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use testlab_language::lower;
 use testlab_mask::Masker;
 
-use crate::{BindingId, Discovery, Settings};
+use crate::{BindingId, Configuration, Discovery, Settings};
+
+impl Configuration {
+    /// Every setting, with credentials masked.
+    pub fn to_json(&self) -> Value {
+        let mut all = self.settings.to_json();
+        all.as_object_mut().map(|all| all.insert("console".to_owned(), json!(self.console)));
+        all
+    }
+
+    pub fn to_text(&self) -> String {
+        self.settings.text_of(&self.to_json())
+    }
+}
 
 impl Settings {
     /// Every setting, with credentials masked.
@@ -17,8 +30,12 @@ impl Settings {
 
     /// The settings, the fields of each bound binding, and the names of the variables that are set.
     pub fn to_text(&self) -> String {
+        self.text_of(&self.to_json())
+    }
+
+    fn text_of(&self, values: &Value) -> String {
         let mut rows = Vec::new();
-        flatten("", &self.to_json(), &mut rows);
+        flatten("", values, &mut rows);
         let (fields, settings): (Vec<_>, Vec<_>) =
             rows.into_iter().partition(|(name, _)| name.starts_with("infrastructure."));
         let is_bound =

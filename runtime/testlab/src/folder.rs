@@ -25,9 +25,9 @@ pub(crate) struct Folder {
 impl Folder {
     /// A folder stands for its `index.yaml`.
     pub fn of_manifest(path: &Path, limits: Limits) -> Result<Self, Error> {
+        let path = if path.is_dir() { path.join(INDEX) } else { path.to_owned() };
         let unreadable = |cause| Error::Refused(format!("cannot read the manifest {}: {cause}", path.display()));
-        let file = if path.is_dir() { path.join(INDEX) } else { path.to_owned() };
-        let file = file.canonicalize().map_err(unreadable)?;
+        let file = path.canonicalize().map_err(unreadable)?;
         let manifest = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let gathered = gather(&file, &limits).map(Arc::new).map_err(|cause| cause.to_string());
         Ok(Self { root: file.parent().unwrap_or(&file).to_owned(), manifest, limits, gathered })

@@ -51,7 +51,7 @@ pub use reports::Reporter;
 pub use stream::event_stream;
 pub use tck::Tck;
 pub use testlab_player::{
-    Answer, Approval, AwaitedCall, Controller, InputFault, Operator, Participant, Refusal, Run, RunOptions,
+    Answer, Approval, AwaitedCall, Controller, InputFault, Operator, Participant, Refusal, Run, RunOptions, Session,
     SharedMocks, WrittenCheck,
 };
 pub use {

@@ -25,7 +25,7 @@ pub(crate) fn load(text: &str, limits: &Limits) -> Result<Node, Error> {
             Err(error) => {
                 let position = padding.position(error.marker());
                 if !padding.grow(text, &error) {
-                    return Err(syntax_error(&error, position));
+                    return Err(syntax_error(&error, position, text));
                 }
             }
         }
@@ -56,8 +56,10 @@ fn read(text: &str, padding: &Padding, limits: &Limits) -> Result<Result<Node, S
 }
 
 /// The parser's words, and the remedy for the commonest slips.
-fn syntax_error(error: &ScanError, position: Position) -> Error {
-    const REMEDIES: [(&str, &str); 7] = [
+fn syntax_error(error: &ScanError, position: Position, text: &str) -> Error {
+    let of_brackets =
+        if text.contains("${{") { "close the bracket, and quote any `${{ }}` inside it" } else { "close the bracket" };
+    let remedies = [
         ("recursion limit", "nest values less deeply than limits.yaml_depth"),
         ("tab", "indent with spaces"),
         ("invalid indentation", "indent each further line of a value deeper than its key"),
@@ -66,12 +68,14 @@ fn syntax_error(error: &ScanError, position: Position) -> Error {
             "check the indentation, put a plain space after each key, and quote text that holds `: `",
         ),
         ("did not find expected key", "line the keys up, and quote text that holds punctuation"),
-        ("while parsing a flow", "close the bracket, and quote any `${{ }}` inside it"),
+        ("while parsing a flow", of_brackets),
         ("escape", "use single quotes, in which a backslash is only a backslash"),
     ];
-    let remedy = REMEDIES.iter().find(|(cause, _)| format!(" {}", error.info()).contains(&format!(" {cause}")));
+    let remedy = remedies.iter().find(|(cause, _)| format!(" {}", error.info()).contains(&format!(" {cause}")));
     let message = remedy.map_or_else(|| error.info().to_owned(), |(_, remedy)| format!("{}; {remedy}", error.info()));
-    Error::new(position, message)
+    // The parser ends the last line itself, and would name the one after it.
+    let end = Position::after(text);
+    Error::new(if position.line > end.line { end } else { position }, message)
 }
 
 /// What a node amounts to once its aliases are expanded.

@@ -15,8 +15,9 @@ impl Position {
 
     /// The position just after `text`, which is the beginning of a file.
     pub fn after(text: &str) -> Self {
-        let last_line = text.rsplit('\n').next().unwrap_or_default();
-        Self { line: text.matches('\n').count() + 1, column: last_line.chars().count() + 1 }
+        let last_line = text.rsplit(['\n', '\r']).next().unwrap_or_default();
+        let line_ends = text.matches(['\n', '\r']).count() - text.matches("\r\n").count();
+        Self { line: line_ends + 1, column: last_line.chars().count() + 1 }
     }
 }
 

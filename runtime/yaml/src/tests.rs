@@ -86,7 +86,7 @@ fn bad_input_names_its_cause_and_line() {
     let laughs: String = (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9))).collect();
     let tower: String = (1..200).map(|n| format!("a{n}: &a{n} [*a{}]\n", n - 1)).collect();
     let cases = [
-        ("a: 1\nb: [", "did not find expected", 3),
+        ("a: 1\nb: [", "did not find expected", 2),
         ("a: {b: ${{ c }}}", "quote any `${{ }}`", 1),
         ("a:\r  b: [x,\r  y]", "deeper than its key", 3),
         ("a:\n  b: \"x\n  c: 1\n", "quoted scalar", 2),

@@ -3,7 +3,6 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use testlab::report::Terminal;
-use testlab::settings::{Environment, Settings};
 
 use crate::session;
 
@@ -18,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (settings, terminal) = (Settings::load(&Environment::of_process(), args.config.as_deref())?, Terminal::stdio());
+    let (settings, terminal) = (session::configuration(args.config.as_deref())?, Terminal::stdio());
     if args.json {
         session::print_json(&terminal, &settings.to_json())?;
     } else {

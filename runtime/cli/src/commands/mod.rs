@@ -25,7 +25,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::session::COMPILE_HELPER;
+use crate::session::{self, COMPILE_HELPER};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -74,6 +74,9 @@ pub enum Command {
     Completions(completions::Args),
     #[command(name = COMPILE_HELPER, hide = true)]
     CompileHelper,
+    /// Serve one run on stdin and stdout, for the Python module
+    #[command(hide = true)]
+    Embed,
 }
 
 impl Command {
@@ -99,6 +102,9 @@ impl Command {
             Self::Docs(args) => docs::run(args),
             Self::Schema(args) => schema::run(args),
             Self::Completions(args) => completions::run(args),
+            Self::Embed => session::block_on(true, async {
+                Ok(session::exit_code(testlab_server::serve_embedded(session::compile_helper()?).await))
+            }),
             Self::CompileHelper => Ok(testlab::sandbox::compile_helper_main()),
         }
     }

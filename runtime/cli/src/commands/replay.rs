@@ -40,9 +40,8 @@ pub struct Args {
     records: RecordArgs,
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
-    let mut settings = session::settings()?;
-    args.records.apply(&mut settings);
+pub fn run(mut args: Args) -> Result<ExitCode> {
+    let settings = args.records.settings()?;
     let (lab, mut options) = (session::lab(settings)?, args.keys.load_options());
     options.exact = args.exact;
     let evidence = session::open_evidence(&lab, &args.evidence, &options)?;

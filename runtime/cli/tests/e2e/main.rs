@@ -4,6 +4,7 @@ mod apis;
 mod bindings;
 mod checking;
 mod commands;
+mod console;
 mod containment;
 mod dataspace;
 mod discovery;

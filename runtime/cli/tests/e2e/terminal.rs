@@ -26,6 +26,13 @@ fn the_operator_approves_and_is_asked_until_the_answer_is_an_option() {
 }
 
 #[test]
+fn a_terminal_gets_the_brief_form_with_its_notices() {
+    let outcome = typing("y\n1\n");
+    outcome.exits(0).mentions("YOUR CHOICE").mentions("1 passed, 0 failed, 0 skipped");
+    assert!(!outcome.stdout.contains("step.started") && outcome.transcript.contains("step.started"));
+}
+
+#[test]
 fn declining_leaves_no_trace() {
     assert!(typing("no\n").exits(3).trace.is_empty());
 }

@@ -100,7 +100,7 @@ impl VariableType {
     }
 
     pub(crate) fn parse(self, text: &str, limits: &Limits) -> Result<testlab_yaml::Node, String> {
-        let refusal = |cause: &str| format!("is an {}, so its text must be one in JSON or YAML{cause}", self.as_str());
+        let refusal = |cause: &str| format!("must be an {}, written in JSON or YAML{cause}", self.as_str());
         let node = testlab_yaml::parse(text.as_bytes(), limits).map_err(|error| refusal(&format!(" ({error})")))?;
         let fits = if self == Self::Object { node.as_map().is_some() } else { node.as_list().is_some() };
         if fits { Ok(node) } else { Err(refusal("")) }

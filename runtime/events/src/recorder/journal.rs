@@ -64,6 +64,10 @@ impl Journal {
         self.result.clone()
     }
 
+    pub fn test_result(&self, test: usize) -> Option<Arc<TestResult>> {
+        self.finished_tests.get(&test).cloned()
+    }
+
     pub fn held_bytes(&self, test: usize) -> u64 {
         if test > self.outlet.turn { self.outlet.held_bytes } else { 0 }
     }
@@ -88,6 +92,7 @@ impl Journal {
                 self.masking.id(&mut name);
                 self.caveats.add(kind, Some(name));
             }
+            Remark::AnyOrder => self.outlet.release_all(),
             Remark::Criteria(criteria) => self.criteria = criteria,
             Remark::Apis(apis) => self.apis = apis,
         }

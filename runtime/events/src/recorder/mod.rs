@@ -21,7 +21,7 @@ pub use cut::{BODY_CHARS, cut};
 
 use self::journal::Journal;
 use self::outlet::Outlet;
-use crate::{Entry, Event, Listener, Remark, RunResult, StepRef};
+use crate::{Entry, Event, Listener, Remark, RunResult, StepRef, TestResult};
 
 /// The one way from the player to the listeners. Clones share one run, and any thread may emit.
 ///
@@ -62,6 +62,11 @@ impl Recorder {
     /// The first error of any listener. The run has then failed, and should stop.
     pub fn failure(&self) -> Option<String> {
         self.failure.get().cloned()
+    }
+
+    /// The masked result of the latest attempt of the test at this index, until the run has finished.
+    pub fn test_result(&self, test: usize) -> Option<Arc<TestResult>> {
+        self.journal.lock().test_result(test)
     }
 
     /// The masked result, once the run has finished.

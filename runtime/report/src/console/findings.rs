@@ -84,13 +84,18 @@ fn write_failure(failure: &Failure, text: &mut String) {
     for line in policy::difference(&failure.code, failure.context.as_deref()) {
         put!(text, "{DETAIL_INDENT}  {}", escape(&line));
     }
+    advice(failure).into_iter().for_each(|advice| put!(text, "{DETAIL_INDENT}{advice}"));
+}
+
+/// Where to look for the cause, unless that is the system under test.
+pub fn advice(failure: &Failure) -> Option<String> {
     let place = match failure.origin {
         Origin::Authoring => "the TCK's own files; this says nothing about the system under test",
         Origin::Infrastructure => "the infrastructure bindings, which `testlab config` shows",
         Origin::Connector => "the logs of the connectors between the player and the system under test",
-        Origin::Sut | Origin::Engine => return,
+        Origin::Sut | Origin::Engine => return None,
     };
-    put!(text, "{DETAIL_INDENT}Look at {place}.");
+    Some(format!("Look at {place}."))
 }
 
 pub fn title(check: &Check) -> String {

@@ -234,7 +234,7 @@ fn level_of(verdict: Verdict) -> Level {
     }
 }
 
-fn reply(call: &Exchange) -> String {
+pub fn reply(call: &Exchange) -> String {
     match &call.response {
         Ok(response) => format!("{} in {}ms", response.status_code, response.duration_ms as u64),
         Err(error) => format!("no reply: {error}"),

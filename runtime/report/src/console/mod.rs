@@ -1,9 +1,11 @@
 //! What a person sees of a run.
 
+mod brief;
 mod briefing;
 mod findings;
 mod log;
 mod notice;
+mod progress;
 mod summary;
 
 use std::io;
@@ -11,8 +13,10 @@ use std::io;
 use anstyle::{AnsiColor, Style};
 use testlab_events::{Entry, Listener, Record, Verdict};
 
+pub use self::brief::BriefConsole;
 pub use self::briefing::{Header, checkpoint_list};
 use self::log::Log;
+use self::progress::Progress;
 use crate::Terminal;
 
 const GREEN: Style = AnsiColor::Green.on_default();
@@ -36,28 +40,12 @@ pub struct Console {
     log: Log,
     /// The text for the current records, collected so that it is printed in one write.
     text: String,
-    steps_done: usize,
+    progress: Progress,
 }
 
 impl Console {
     pub fn new(terminal: Terminal, verbosity: Verbosity) -> Self {
-        Self { terminal, verbosity, log: Log::default(), text: String::new(), steps_done: 0 }
-    }
-
-    fn follow_progress(&mut self, entry: &Entry) {
-        match entry {
-            Entry::RunStarted(run) => {
-                let running = run.tests.iter().filter(|test| !test.skipped);
-                self.terminal.start_progress(running.map(|test| test.steps as u64).sum());
-            }
-            Entry::StepStarted { at, .. } => self.terminal.update_progress(self.steps_done as u64, &at.step.label),
-            Entry::StepFinished { .. } => self.steps_done += 1,
-            Entry::TestFinished(result) if !result.test.skipped => {
-                self.steps_done += result.test.steps.saturating_sub(result.steps.len());
-            }
-            Entry::RunFinished(_) => self.terminal.end_progress(),
-            _ => {}
-        }
+        Self { terminal, verbosity, log: Log::default(), text: String::new(), progress: Progress::default() }
     }
 
     fn flush(&mut self) {
@@ -76,7 +64,7 @@ impl Listener for Console {
     fn record_all(&mut self, records: &[Record]) -> io::Result<()> {
         for record in records {
             if self.verbosity == Verbosity::Normal {
-                self.follow_progress(&record.entry);
+                self.progress.follow(&record.entry, &self.terminal);
                 self.log.write(record, &mut self.text);
             }
             match &record.entry {

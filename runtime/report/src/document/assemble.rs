@@ -21,6 +21,10 @@ pub struct Assembly {
     missing: Option<u64>,
     end: Option<End>,
     dialect: Dialect,
+    /// The position in the report of each test, by its index in the run. They differ only in a session.
+    places: HashMap<usize, usize>,
+    /// The position of the test that started last.
+    latest: Option<usize>,
     /// The position of each call of the open test among those of its step.
     calls: HashMap<CallKey, usize>,
 }
@@ -58,6 +62,8 @@ impl Assembly {
             missing: None,
             end: None,
             dialect,
+            places: HashMap::new(),
+            latest: None,
             calls: HashMap::new(),
         })
     }
@@ -93,10 +99,18 @@ impl Assembly {
     }
 
     fn start_test(&mut self, event: &Event) -> Result<()> {
-        let TestStart { test_id: id, name, covers } = event.data()?;
+        let TestStart { test_id: id, index, name, covers } = event.data()?;
         let (name, keys) = (name.unwrap_or_else(|| id.clone()), self.dialect.keys(event.data)?);
         self.calls.clear();
-        self.report.tests.push(TestReport { id, name, keys, covers, started_at: event.time, ..TestReport::default() });
+        let tests = &mut self.report.tests;
+        let test = TestReport { id, name, keys, covers, started_at: event.time, ..TestReport::default() };
+        let place = *self.places.entry(index.unwrap_or(tests.len())).or_insert(tests.len());
+        match tests.get_mut(place) {
+            // A later attempt counts in place of the earlier one.
+            Some(earlier) => *earlier = test,
+            None => tests.push(test),
+        }
+        self.latest = Some(place);
         Ok(())
     }
 
@@ -157,7 +171,7 @@ impl Assembly {
         if let Some(maker) = &call.component {
             note_origin(&mut self.component(maker).reached, &call.request.url, first);
         }
-        if let Some(position) = call.position.filter(|_| test + 1 == self.report.tests.len()) {
+        if let Some(position) = call.position.filter(|_| Some(test) == self.latest) {
             self.calls.insert(CallKey { position, attempt: call.attempt, index: call.index }, first[2]);
         }
         let step = &mut self.report.tests[test].steps[step];
@@ -206,12 +220,11 @@ impl Assembly {
     }
 
     fn open_test(&mut self) -> Option<&mut TestReport> {
-        self.report.tests.last_mut().filter(|test| test.status == Status::Unfinished)
+        self.report.tests.get_mut(self.latest?).filter(|test| test.status == Status::Unfinished)
     }
 
     fn test_of(&self, activity: &Activity) -> Option<usize> {
-        let count = self.report.tests.len();
-        activity.test_index.or(count.checked_sub(1)).filter(|index| *index < count)
+        activity.test_index.map_or(self.latest, |index| self.places.get(&index).copied())
     }
 
     /// Of the test, and of the top-level step, in which the activity took place.

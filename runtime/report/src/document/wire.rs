@@ -88,6 +88,7 @@ pub struct End {
 #[derive(Deserialize)]
 pub struct TestStart {
     pub test_id: String,
+    pub index: Option<usize>,
     pub name: Option<String>,
     #[serde(default)]
     pub covers: KeyValues,

@@ -21,7 +21,15 @@ use crate::escape;
 ///
 /// Styles in the text are dropped where colour is off. A closed pipe is ignored, so the run and its records go on.
 #[derive(Clone)]
-pub struct Terminal(Arc<Mutex<State>>);
+pub struct Terminal(Arc<Mutex<State>>, Reach);
+
+/// Where a handle's text goes.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Both,
+    Screen,
+    Transcript,
+}
 
 struct State {
     out: Stream,
@@ -62,7 +70,29 @@ impl Terminal {
     }
 
     fn of(out: Stream, err: Stream) -> Self {
-        Self(Arc::new(Mutex::new(State { out, err, transcript: None, masker: None, progress: None, open_prompts: 0 })))
+        Self(
+            Arc::new(Mutex::new(State { out, err, transcript: None, masker: None, progress: None, open_prompts: 0 })),
+            Reach::Both,
+        )
+    }
+
+    /// A handle whose text the transcript does not get.
+    pub fn screen_only(&self) -> Self {
+        Self(Arc::clone(&self.0), Reach::Screen)
+    }
+
+    /// A handle whose text only the transcript gets.
+    pub fn transcript_only(&self) -> Self {
+        Self(Arc::clone(&self.0), Reach::Transcript)
+    }
+
+    /// Whether a person sees stdout.
+    pub fn is_interactive(&self) -> bool {
+        self.0.lock().out.is_terminal
+    }
+
+    pub fn transcript_file(&self) -> Option<PathBuf> {
+        self.0.lock().transcript.as_ref().map(|transcript| transcript.path.clone())
     }
 
     /// From now on, masks the text given to [`out`](Self::out), [`err`](Self::err) and [`prompt`](Self::prompt).
@@ -78,12 +108,12 @@ impl Terminal {
 
     /// Prints `text` as it is, with no line end added. Pass untrusted parts through [`escape`].
     pub fn out(&self, text: &str) {
-        self.0.lock().mask_and_print(Channel::Out, text);
+        self.0.lock().mask_and_print(self.1, Channel::Out, text);
     }
 
     /// As [`out`](Self::out), to stderr.
     pub fn err(&self, text: &str) {
-        self.0.lock().mask_and_print(Channel::Err, text);
+        self.0.lock().mask_and_print(self.1, Channel::Err, text);
     }
 
     /// Prints a question, and keeps the progress bar away until the result is dropped. The caller reads the answer.
@@ -91,18 +121,18 @@ impl Terminal {
         let mut state = self.0.lock();
         state.open_prompts += 1;
         state.progress.iter_mut().for_each(Progress::hide);
-        state.mask_and_print(Channel::Out, text);
+        state.mask_and_print(Reach::Both, Channel::Out, text);
         Prompt { terminal: self.clone(), answered: false }
     }
 
     /// Prints what the recorder has masked. Masking it again would let a TCK's secrets hide origins and verdicts.
     pub fn show(&self, text: &str) {
-        self.0.lock().print(Channel::Out, text);
+        self.0.lock().print(self.1, Channel::Out, text);
     }
 
     pub fn start_progress(&self, total: u64) {
         let state = &mut *self.0.lock();
-        if state.out.is_terminal {
+        if state.out.is_terminal && self.1 != Reach::Transcript {
             state.progress.insert(Progress::new(total, state.out.colour)).show();
         }
     }
@@ -136,7 +166,7 @@ impl Drop for Prompt {
     fn drop(&mut self) {
         let mut state = self.terminal.0.lock();
         if !self.answered {
-            state.print(Channel::Out, "\n");
+            state.print(Reach::Both, Channel::Out, "\n");
         }
         state.open_prompts -= 1;
         if state.open_prompts == 0 {
@@ -150,11 +180,11 @@ impl State {
         self.masker.as_ref().map_or(text.into(), |masker| masker.text(text))
     }
 
-    fn mask_and_print(&mut self, channel: Channel, text: &str) {
-        self.print(channel, &self.masked(text));
+    fn mask_and_print(&mut self, reach: Reach, channel: Channel, text: &str) {
+        self.print(reach, channel, &self.masked(text));
     }
 
-    fn print(&mut self, channel: Channel, text: &str) {
+    fn print(&mut self, reach: Reach, channel: Channel, text: &str) {
         let unstyled: Cow<str> =
             if text.contains('\x1b') { anstream::adapter::strip_str(text).to_string().into() } else { text.into() };
         let stream = match channel {
@@ -163,16 +193,19 @@ impl State {
         };
         let shown = if stream.colour { text } else { &unstyled };
         match &self.progress {
+            _ if reach == Reach::Transcript => {}
             Some(progress) => progress.around(|| stream.write(shown)),
             None => stream.write(shown),
         }
-        self.transcribe(&unstyled);
+        if reach != Reach::Screen {
+            self.transcribe(&unstyled);
+        }
     }
 
     fn transcribe(&mut self, text: &str) {
         if let Some(Err(error)) = self.transcript.as_mut().map(|transcript| transcript.append(text)) {
             self.transcript = None;
-            self.print(Channel::Err, &format!("warning: {error}\n"));
+            self.print(Reach::Both, Channel::Err, &format!("warning: {error}\n"));
         }
     }
 }

@@ -15,7 +15,7 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
-    pub(super) fn all_of(job_id: &str, record: &Record, criteria: &Criteria) -> Vec<Self> {
+    pub fn all_of(job_id: &str, record: &Record, criteria: &Criteria) -> Vec<Self> {
         let Form { kind, step, data } = Form::of(&record.entry);
         // The log lines of built-in steps are for the console alone.
         let is_shown = kind != Kind::Log || record.sequence.is_some();
@@ -41,7 +41,7 @@ impl Frame {
         frames
     }
 
-    pub(super) fn last_of(job: &Job, time: Timestamp) -> Self {
+    pub fn last_of(job: &Job, time: Timestamp) -> Self {
         let (event, data) = match job.status {
             Status::Completed => ("job.completed", object!["caveats": Json::of(&job.caveats)]),
             Status::Cancelled => ("job.cancelled", Object::default()),

@@ -32,6 +32,7 @@ pub(crate) use self::frames::Frame;
 pub(crate) use self::live::LiveJob;
 pub(crate) use self::prompts::Prompts;
 pub(crate) use self::record::{Job, Status};
+pub(crate) use self::results::{Criteria, TckResult};
 pub(crate) use self::sample_call::SampleCall;
 
 use self::live::Outcome;

@@ -6,7 +6,7 @@ use testlab::events::form::{Json, Object};
 
 /// The extension keys that list criteria. The API shows their items under one name.
 #[derive(Clone)]
-pub(super) struct Criteria(Vec<String>);
+pub(crate) struct Criteria(Vec<String>);
 
 impl Criteria {
     pub fn of(plan: &Plan) -> Self {
@@ -29,7 +29,7 @@ macro_rules! projections {
     )*) => {$(
         #[derive(utoipa::ToSchema)]
         #[allow(dead_code, reason = "the fields only describe what `of` gives")]
-        pub(super) struct $name {
+        pub(crate) struct $name {
             $($(#[$attribute])* $member: $($type)+,)*
         }
 

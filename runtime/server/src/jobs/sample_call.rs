@@ -16,6 +16,8 @@ use utoipa::ToSchema;
 const BODY: &str = "request_body";
 const HEADERS: &str = "request_headers";
 const QUERY: &str = "request_query_params";
+/// Stands where no value could be made up, as for a pattern or a secret.
+const PLACEHOLDER: &str = "REPLACE_ME";
 /// A TCK chooses these numbers, and the search takes time with their square.
 const MOST_CHECKS: usize = 100;
 const LONGEST: u64 = 1000;
@@ -66,11 +68,10 @@ impl SampleCall {
                 continue;
             }
             let kept: Vec<_> = in_order[..position].iter().filter(|it| it.is_met(&call, &checker)).collect();
-            let suits = |changed: &Value| [demand].iter().chain(&kept).all(|it| it.is_met(changed, &checker));
             let mut changes = demand.candidates().into_iter().filter_map(|value| demand.applied(&call, value));
-            // A secret is left as its mask, for the user to replace.
-            let marked = || demand.applied(&call, demand.operand.clone()).filter(|_| demand.is_masked());
-            call = changes.find(suits).or_else(marked).unwrap_or(call);
+            let keeps_others = |changed: &Value| kept.iter().all(|it| it.is_met(changed, &checker));
+            let marked = || demand.applied(&call, PLACEHOLDER.into()).filter(keeps_others);
+            call = changes.find(|it| demand.is_met(it, &checker) && keeps_others(it)).or_else(marked).unwrap_or(call);
         }
         Self {
             step_id,

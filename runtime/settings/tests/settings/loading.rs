@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use serde_json::json;
-use testlab_settings::{NetworkMode, Settings, Side};
+use testlab_settings::{Configuration, NetworkMode, Settings, Side};
 
 use crate::{assert_mentions, environment, folder, load};
 
@@ -116,4 +116,15 @@ fn mocks_listen_on_loopback_until_they_are_published() {
     ] {
         assert_eq!(load(file, &[]).unwrap().mock_bind_address().to_string(), address);
     }
+}
+
+#[test]
+fn a_programs_overrides_beat_the_environment_field_by_field_and_are_checked() {
+    let root = folder(&[]);
+    let environment = environment(&root, &[("TESTLAB_LIMITS_NESTING", "4"), ("TESTLAB_LIMITS_RUN_S", "9")]);
+    let load =
+        |overrides: serde_json::Value| Configuration::load(&environment, None, overrides.as_object().unwrap().clone());
+    let limits = load(json!({"limits": {"run_s": 2}})).unwrap().settings.limits;
+    assert_eq!((limits.nesting, limits.run_s), (4, Some(2.0)));
+    assert!(load(json!({"log_dir": "x"})).unwrap_err().to_string().contains("logs_dir"));
 }

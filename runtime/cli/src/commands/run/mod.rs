@@ -20,16 +20,15 @@ use super::report::Reports;
 use super::serve;
 use crate::session;
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(mut args: Args) -> Result<ExitCode> {
     let terminal = Terminal::stdio();
     // Errors are shown on this terminal and not left to `main`, so that the transcript has the reason.
-    Ok(load_and_play(&args, &terminal).unwrap_or_else(|error| session::refuse(&terminal, &error)))
+    Ok(load_and_play(&mut args, &terminal).unwrap_or_else(|error| session::refuse(&terminal, &error)))
 }
 
-fn load_and_play(args: &Args, terminal: &Terminal) -> Result<ExitCode> {
-    let mut settings = session::settings()?;
+fn load_and_play(args: &mut Args, terminal: &Terminal) -> Result<ExitCode> {
+    let mut settings = args.records.settings()?;
     args.network.apply(&mut settings);
-    args.records.apply(&mut settings);
     let mut options = RunOptions::default();
     options.inputs = args.inputs.read(&settings)?;
     (options.only, options.jobs) = (args.only.clone(), args.jobs);
@@ -39,7 +38,8 @@ fn load_and_play(args: &Args, terminal: &Terminal) -> Result<ExitCode> {
     let mut loading = args.keys.load_options();
     (loading.strict, loading.exact, loading.side_by_side) = (args.strict, args.exact, side_by_side);
     let lab = session::lab(settings)?;
-    let tck = session::loaded(terminal, &args.target, lab.load(&args.target, &loading))?;
+    let tck = lab.load(&args.target, &loading).map_err(|error| session::unloadable(terminal, &args.target, error))?;
+    args.records.show_warnings(terminal, &args.target, &tck);
     let reports = Reports::find(&lab, Some(&tck), &args.records.reports)?;
     if lab.settings().server_mode != Some(ServerMode::Full) {
         return session::block_on(side_by_side, play(args, terminal, &lab, &tck, options, &reports));

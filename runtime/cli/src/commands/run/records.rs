@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use testlab::events::RunResult;
-use testlab::report::{Console, Header, Terminal, Trace, Verbosity};
-use testlab::settings::{Defaulted, Settings};
-use testlab::{Run, batched};
+use testlab::report::{BriefConsole, Console, Header, Terminal, Trace, Verbosity};
+use testlab::settings::{Configuration, ConsoleForm, Defaulted, Settings};
+use testlab::{Run, Tck, batched};
 
 use crate::commands::report::Wanted;
+use crate::session;
 
 #[derive(clap::Args)]
 pub struct RecordArgs {
@@ -25,12 +26,43 @@ pub struct RecordArgs {
     /// Show only what needs an answer, and the final report
     #[arg(short, long)]
     pub quiet: bool,
+    /// brief: a line for each test, then the failures. full: a line for each event. auto: brief on a terminal
+    #[arg(long, value_name = "FORM", conflicts_with = "quiet")]
+    console: Option<ConsoleForm>,
 }
 
 impl RecordArgs {
-    pub fn apply(&self, settings: &mut Settings) {
+    /// The settings with these flags applied. The form of the console is settled too.
+    pub fn settings(&mut self) -> Result<Settings> {
+        let Configuration { mut settings, console, .. } = session::configuration(None)?;
+        self.console.get_or_insert(console);
         settings.logs_dir.set(folder(self.logs_dir.as_ref(), &settings.logs_dir, "logs"));
         settings.data_dir.set(folder(self.data_dir.as_ref(), &settings.data_dir, "data"));
+        Ok(settings)
+    }
+
+    fn is_brief(&self, terminal: &Terminal) -> bool {
+        match self.console.unwrap_or_default() {
+            _ if self.quiet => false,
+            ConsoleForm::Auto => terminal.is_interactive(),
+            form => form == ConsoleForm::Brief,
+        }
+    }
+
+    /// Where the full form goes. The transcript always has it.
+    fn in_full(&self, terminal: &Terminal) -> Terminal {
+        if self.is_brief(terminal) { terminal.transcript_only() } else { terminal.clone() }
+    }
+
+    /// A package's warnings are for its author, so the brief form only counts them.
+    pub fn show_warnings(&self, terminal: &Terminal, target: &Path, tck: &Tck) {
+        let warnings = session::rendered(tck.warnings(), target);
+        if tck.package().is_none() || !self.is_brief(terminal) || warnings.is_empty() {
+            return terminal.err(&warnings);
+        }
+        terminal.transcript_only().err(&warnings);
+        let count = session::counted(tck.warnings().len(), "warning");
+        terminal.screen_only().err(&format!("note: the package has {count} for its author; see the transcript\n"));
     }
 
     /// `variables` are the names of the run's inputs.
@@ -56,7 +88,13 @@ impl RecordArgs {
             network: &info.network,
             partial: info.partial,
         };
-        terminal.out(&header.with_identity(&run.identity()));
+        self.in_full(terminal).out(&header.with_identity(&run.identity()));
+        if self.is_brief(terminal) {
+            // The settings file may come from the TCK's folder.
+            let file =
+                settings.file.iter().map(|file| session::escaped_lines(&format!("Settings: {}", file.display())));
+            terminal.screen_only().out(&(BriefConsole::header(&info, &run.identity()) + &file.collect::<String>()));
+        }
     }
 
     /// Plays `run` to the console and to a trace. Gives its result and the trace's file.
@@ -66,13 +104,23 @@ impl RecordArgs {
         let trace = Trace::create(data_dir, &run.info().run_id, settings.limits.run_trace_bytes)
             .with_context(|| unwritable("trace", data_dir, "data"))?;
         let trace_file = trace.path().to_owned();
-        let console = Console::new(terminal.clone(), if self.quiet { Verbosity::Quiet } else { Verbosity::Normal });
-        Ok((run.play(vec![batched(Box::new(trace)), batched(Box::new(console))]).await, trace_file))
+        let console =
+            Console::new(self.in_full(terminal), if self.quiet { Verbosity::Quiet } else { Verbosity::Normal });
+        let mut listeners = vec![batched(Box::new(trace)), batched(Box::new(console))];
+        listeners.extend(self.is_brief(terminal).then(|| batched(Box::new(BriefConsole::new(terminal.screen_only())))));
+        Ok((run.play(listeners).await, trace_file))
     }
 
     pub fn name_trace(&self, terminal: &Terminal, trace_file: &Path) {
         if !self.quiet {
-            terminal.out(&format!("\nTrace: {}\n", trace_file.display()));
+            self.in_full(terminal).out(&format!("\nTrace: {}\n", trace_file.display()));
+        }
+        if let Some(transcript) = terminal.transcript_file().filter(|_| self.is_brief(terminal)) {
+            terminal.screen_only().out(&format!(
+                "Transcript: {}\nTrace: {}\n",
+                transcript.display(),
+                trace_file.display()
+            ));
         }
     }
 }

@@ -67,6 +67,7 @@ fn a_check_that_the_command_cannot_meet_is_marked_and_shows_no_secret() {
     let server = Server::start(&project, json!({}));
     let call = server.get(&format!("{JOBS}/{}/call", server.start_waiting(&waiting_with(checks)))).json(200);
     assert_eq!([&call["checks"][0]["met"], &call["checks"][1]["met"]], [false, false]);
+    assert_eq!(text(&call["command"]).matches("REPLACE_ME").count(), 2, "{call:#}");
     assert!(text(&call["checks"][0]["text"]).contains("P-[0-9]") && !call.to_string().contains("hush"), "{call:#}");
 }
 
