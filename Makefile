@@ -5,8 +5,10 @@ CARGO := $(TOOLCHAIN) cargo
 TESTLAB ?= target/debug/testlab
 GUESTS := --package 'testlab-steps-*' --package testlab-sdk --package testlab-dataspace --package testlab-probe \
 	--package testlab-surveyor
+# Packs the binary that PREBUILT_TESTLAB names. Without that variable, the build runs `make release`.
+PACK_WHEEL := python3 -m pip wheel --quiet --disable-pip-version-check --no-deps . --wheel-dir
 
-.PHONY: build release demo test lint docs check-docs dist test-dist test-toolchains test-browser
+.PHONY: build release demo test lint docs check-docs dist test-dist wheel test-wheel test-toolchains test-browser
 .PHONY: conformance test-reference bench test-bench test-reproducible tools dataspace dataspace-stop test-dataspace
 
 # With `--examples`, dependencies get the features that they have in tests, so that `build` and `test` share them.
@@ -63,6 +65,16 @@ dist: release ## An archive of the binary, the manual and an example, in target/
 test-dist: $(TESTLAB) ## Packs the binary as `dist` does, and runs the archive's example from outside the checkout
 	scripts/dist $(TESTLAB) target/test-dist
 	scripts/test-dist target/test-dist/testlab-*.tar.gz
+
+wheel: release ## The `testlab` command and the Python module as one wheel, in target/dist
+	rm -f target/dist/testlab-*.whl
+	PREBUILT_TESTLAB=target/release/testlab $(PACK_WHEEL) target/dist
+	@ls target/dist/testlab-*.whl
+
+test-wheel: $(TESTLAB) ## Packs the binary as `wheel` does, and tests it in a fresh environment outside the checkout
+	rm -rf target/test-wheel
+	PREBUILT_TESTLAB=$(TESTLAB) $(PACK_WHEEL) target/test-wheel
+	scripts/test-wheel target/test-wheel/testlab-*.whl
 
 test-toolchains: $(TESTLAB) ## Builds and runs steps with cargo, cargo-component, componentize-py and jco
 	$(TOOLCHAIN) scripts/test-toolchains $(TESTLAB)

@@ -1,0 +1,1 @@
+"""Loaded TCKs and their tests."""
