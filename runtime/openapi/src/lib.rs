@@ -31,8 +31,8 @@ pub struct Api {
     document: Arc<Value>,
     summary: Value,
     operations: Vec<Operation>,
-    /// By JSON pointer.
-    schemas: Mutex<HashMap<String, Arc<Schema>>>,
+    /// By JSON pointer, and by whether they are read for a request.
+    schemas: Mutex<HashMap<(String, bool), Arc<Schema>>>,
 }
 
 impl Api {
@@ -87,22 +87,27 @@ impl Api {
 
     /// The schema at a JSON pointer, with all that it refers to.
     pub fn schema_at(&self, pointer: &str) -> Result<Arc<Schema>, String> {
-        if let Some(known) = self.schemas.lock().get(pointer) {
+        let is_request = pointer.split('/').any(|step| matches!(step, "requestBody" | "requestBodies" | "parameters"));
+        self.schema((pointer.to_owned(), is_request))
+    }
+
+    fn schema(&self, key: (String, bool)) -> Result<Arc<Schema>, String> {
+        if let Some(known) = self.schemas.lock().get(&key) {
             return Ok(Arc::clone(known));
         }
         let schema =
-            Schema::extract(&self.document, pointer).map_err(|why| format!("in the API `{}`, {why}", self.id))?;
-        Ok(Arc::clone(self.schemas.lock().entry(pointer.to_owned()).or_insert(Arc::new(schema))))
+            Schema::extract(&self.document, &key.0, key.1).map_err(|why| format!("in the API `{}`, {why}", self.id))?;
+        Ok(Arc::clone(self.schemas.lock().entry(key).or_insert(Arc::new(schema))))
     }
 
-    /// One of `components.schemas`.
-    pub fn schema_named(&self, name: &str) -> Result<Arc<Schema>, String> {
+    /// One of `components.schemas`. A request need not have its `readOnly` properties, nor a response its `writeOnly` ones.
+    pub fn schema_named(&self, name: &str, is_request: bool) -> Result<Arc<Schema>, String> {
         let all = &self.document["components"]["schemas"];
         if all.get(name).is_none() {
             let hint = suggestion(name, all.as_object().into_iter().flatten().map(|(known, _)| known.as_str()));
             return Err(format!("the API `{}` has no `{name}` under `components.schemas`{hint}", self.id));
         }
-        self.schema_at(&references::below("/components/schemas", name))
+        self.schema((references::below("/components/schemas", name), is_request))
     }
 
     /// The file's example of the parameter or media type at a JSON pointer, else one made from its schema.

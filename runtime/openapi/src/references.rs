@@ -5,6 +5,7 @@ use serde_json::Value;
 use testlab_yaml::Node;
 
 const MOST_FAULTS: usize = 20;
+const EMPTY: &str = "is empty; put it in quotes, as YAML takes `#` for the start of a comment";
 const LONGEST_CHAIN: usize = 100;
 /// The members whose own members have names of the author's choice.
 const NAMED: [&str; 8] =
@@ -36,7 +37,8 @@ pub(crate) fn follow<'d>(document: &'d Value, pointer: &str) -> Result<(String, 
 pub(crate) fn check(document: &Value, tree: Option<&Node>) -> Result<(), Vec<String>> {
     let mut faults = Vec::new();
     visit(document, &mut String::new(), false, &mut |pointer, reference| {
-        if let (Err(problem), true) = (follow(document, pointer), faults.len() < MOST_FAULTS) {
+        let target = if reference.is_empty() { Err(EMPTY) } else { follow(document, pointer) };
+        if let (Err(problem), true) = (target, faults.len() < MOST_FAULTS) {
             let line = tree.and_then(|tree| line_of(tree, pointer)).map(|line| format!(" (line {line})"));
             faults.push(format!(
                 "has at `#{pointer}`{} the `$ref` `{reference}`, which {problem}",
@@ -48,8 +50,10 @@ pub(crate) fn check(document: &Value, tree: Option<&Node>) -> Result<(), Vec<Str
 }
 
 fn visit(value: &Value, pointer: &mut String, has_names: bool, found: &mut dyn FnMut(&str, &str)) {
-    if let Some(reference) = value["$ref"].as_str() {
-        found(pointer, reference);
+    match value.get("$ref") {
+        Some(Value::String(reference)) => found(pointer, reference),
+        Some(Value::Null) if !has_names => found(pointer, ""),
+        _ => {}
     }
     let mut descend = |name: &str, inner: &Value, has_names| {
         let length = pointer.len();

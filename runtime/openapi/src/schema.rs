@@ -34,8 +34,7 @@ struct Extraction<'d> {
 }
 
 impl Schema {
-    pub(crate) fn extract(document: &Value, pointer: &str) -> Result<Self, String> {
-        let is_request = pointer.split('/').any(|step| matches!(step, "requestBody" | "requestBodies" | "parameters"));
+    pub(crate) fn extract(document: &Value, pointer: &str, is_request: bool) -> Result<Self, String> {
         let mut extraction = Extraction {
             document,
             is_3_0: document["openapi"].as_str().is_some_and(|version| version.starts_with("3.0")),
@@ -45,7 +44,9 @@ impl Schema {
         let mut definitions = Map::new();
         while let Some(place) = extraction.places.get_index(definitions.len()).cloned() {
             let written = document.pointer(&place).filter(|it| it.is_object() || it.is_boolean());
-            let converted = extraction.convert(written.ok_or_else(|| format!("there is no schema at `#{place}`"))?)?;
+            let written = written.filter(|_| !is_other_component(&place));
+            let written = written.ok_or_else(|| format!("there is no schema at `#{place}`"))?;
+            let converted = extraction.convert(written).map_err(|fault| format!("at `#{place}`, {fault}"))?;
             definitions.insert(definitions.len().to_string(), converted);
         }
         Ok(Self { json: json!({"$ref": "#/$defs/0", "$defs": definitions}), places: extraction.places })
@@ -85,7 +86,9 @@ impl Extraction<'_> {
                     names.iter().filter(|it| !self.is_one_way(written, it)).cloned().collect()
                 }
                 // Many files also write `required: true` on a property, which means nothing.
-                ("required", _) => continue,
+                ("required", Value::Bool(_) | Value::Null) => continue,
+                ("required", _) => return Err("`required` is no list; write it as `[NAME]`".to_owned()),
+                ("$dynamicRef", _) => return Err("`$dynamicRef` is not supported; write a `$ref`".to_owned()),
                 (keyword, Value::Object(named)) if BY_NAME.contains(&keyword) => named
                     .iter()
                     .map(|(name, it)| Ok((name.clone(), self.convert(it)?)))
@@ -112,6 +115,15 @@ impl Extraction<'_> {
         let property = &object["properties"][name.as_str().unwrap_or_default()];
         let target = || follow(self.document, &pointer_of(property["$ref"].as_str()?)?).ok();
         property[self.one_way] == true || target().is_some_and(|(_, target)| target[self.one_way] == true)
+    }
+}
+
+/// Taken for a schema, a response or a whole list of components would accept anything.
+fn is_other_component(pointer: &str) -> bool {
+    match pointer.split('/').skip(1).collect::<Vec<_>>()[..] {
+        ["components"] | ["components", _] => true,
+        ["components", kind, _] => kind != "schemas" && !kind.starts_with("x-"),
+        _ => false,
     }
 }
 

@@ -23,6 +23,7 @@ fn each_faulty_file_gets_its_cause_and_place() {
             "paths:\n  /a:\n    $ref: '#/nowhere'",
             "at `#/paths/~1a` (line 5) the `$ref` `#/nowhere`, which leads nowhere",
         ),
+        ("paths:\n  /a:\n    $ref: #/components/a", "put it in quotes"),
         ("paths: {/a: {$ref: 'other.yaml#/a'}}", "leads out of the file"),
         ("paths: {/a: {$ref: '#/paths/~1b'}, /b: {$ref: '#/paths/~1a'}}", "is circular"),
         ("paths: {/a: {get: {responses: {default: {$ref: '#/x'}}}}}", "leads nowhere"),
@@ -95,7 +96,7 @@ components:
         pin: {type: string, writeOnly: true}
         nullable: {allOf: [{$ref: '#/components/schemas/Part', maxProperties: 0}], nullable: true}",
     );
-    let schema = api.schema_named("Part").unwrap();
+    let schema = api.schema_named("Part", false).unwrap();
     let want = json!({"required": ["mass"], "properties": {
         "mass": {"type": "number", "exclusiveMinimum": 0},
         "state": {"type": ["string", "null"], "enum": ["new", null]},
@@ -104,7 +105,7 @@ components:
     }});
     assert_eq!(schema.json["$defs"], json!({"0": want}));
     assert_eq!(schema.location("/$defs/0/required"), "#/components/schemas/Part/required");
-    assert!(api.schema_named("Prat").unwrap_err().contains("did you mean `Part`"));
+    assert!(api.schema_named("Prat", false).unwrap_err().contains("did you mean `Part`"));
 }
 
 #[test]
@@ -124,4 +125,26 @@ x-node:
     );
     assert_eq!(api.example_at("/x-given"), 7);
     assert_eq!(api.example_at("/x-made"), json!({"id": "examplexx", "mass": 6, "children": []}));
+}
+
+#[test]
+fn a_schema_that_would_accept_anything_by_a_slip_is_refused() {
+    for (schema, want) in [
+        ("{$ref: '#/components/responses/R'}", "no schema at `#/components/responses/R`"),
+        ("{$ref: '#/components/schemas'}", "no schema at"),
+        ("{required: id}", "at `#/components/schemas/A`, `required` is no list"),
+        ("{$dynamicRef: '#a'}", "not supported"),
+    ] {
+        let api = read(&format!(
+            "paths: {{}}\ncomponents: {{responses: {{R: {{description: r}}}}, schemas: {{A: {schema}}}}}"
+        ));
+        assert!(api.schema_named("A", false).unwrap_err().contains(want), "{schema}");
+    }
+}
+
+#[test]
+fn a_named_schema_requires_its_write_only_properties_of_a_request() {
+    let api = read("paths: {}\ncomponents: {schemas: {Login: {required: [pw], properties: {pw: {writeOnly: true}}}}}");
+    let required = |is_request| api.schema_named("Login", is_request).unwrap().json["$defs"]["0"]["required"].clone();
+    assert_eq!([required(true), required(false)], [json!(["pw"]), json!([])]);
 }

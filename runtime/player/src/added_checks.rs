@@ -29,7 +29,11 @@ pub(crate) async fn judge(
         _ => {}
     }
     let of_the_step = std::mem::take(&mut *frame.gathered.lock());
-    let ran = run(frame, action, parameters).await;
+    // To the check, null would be no `input` at all, and it might judge something else.
+    let ran = match parameters["input"] {
+        Value::Null => Err(Failure::authoring(format!("`{}` finds nothing in the step's result", field(with)))),
+        _ => run(frame, action, parameters).await,
+    };
     let Findings { checks, doubts, .. } = std::mem::replace(&mut *frame.gathered.lock(), of_the_step).into_findings();
 
     let failed = checks.into_iter().filter(|check| !check.passed && check.severity == events::Severity::Hard);
@@ -40,7 +44,7 @@ pub(crate) async fn judge(
     }
     objections.extend(severity.is_none().then(|| "its `severity` must be `hard` or `soft`".to_owned()));
     let result = CheckResult {
-        field: with["input"].as_str().unwrap_or("value").to_owned(),
+        field: field(with).to_owned(),
         assertion: action.contract().id.rsplit('/').next().unwrap_or_default().to_owned(),
         expected: Shared::default(),
         actual: Shared::default(),
@@ -51,6 +55,10 @@ pub(crate) async fn judge(
     };
     let doubt = doubts.into_iter().map(|doubt| doubt.reason).next().filter(|_| result.passed);
     Ok(Judgement { result, doubt })
+}
+
+fn field(with: &Value) -> &str {
+    with["input"].as_str().unwrap_or("value")
 }
 
 async fn run(frame: &Arc<Frame>, action: &Arc<Action>, with: Value) -> Result<(), Failure> {

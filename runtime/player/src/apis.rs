@@ -62,7 +62,8 @@ pub(crate) fn fill_in_schema(plan: &Plan, with: &mut Value) -> Result<(), Failur
         return Err(Failure::authoring("a whole API file as a schema accepts anything; give it as `api`"));
     }
     if let Some(api) = plan.api_of(&with["api"]) {
-        with["schema"] = api.schema_named(&text(&with["schema"])).map_err(Failure::authoring)?.json.clone();
+        let is_request = text(&with["input"]).starts_with("request");
+        with["schema"] = api.schema_named(&text(&with["schema"]), is_request).map_err(Failure::authoring)?.json.clone();
         with["api"].take();
     }
     Ok(())

@@ -35,7 +35,11 @@ pub fn add_kit(project: &mut Project, file: &Path) -> Result<&'static str> {
     let base_url = api.operations()[0].base_url.as_deref();
     let mut kit = Kit { api: &api, namespace: project.name.clone(), variables: Map::new() };
     kit.declare("base_url", "Where the API is", base_url.map(Value::from));
-    kit.declare("headers", "Headers for every request, such as a credential", Some(json!({})));
+    let about =
+        "Headers for every request. Only `Authorization` and other usual names are masked unless this is `secret`";
+    kit.declare("headers", about, Some(json!({})));
+    let mut schemes = api.document()["components"]["securitySchemes"].as_object().into_iter().flatten();
+    kit.variables["headers"]["secret"] = schemes.any(|(_, it)| it["type"] == "apiKey" && it["in"] == "header").into();
     let (mut tests, mut sketches, mut slugs) = (Vec::new(), String::new(), HashSet::new());
     for operation in api.operations() {
         let stem = slug(&operation.name());
@@ -149,10 +153,13 @@ impl Kit<'_> {
         if operation.is_write() || has_success && !needs_values {
             with["expect"] = "success".into();
         } else {
-            // A made-up id may well be unknown, so a documented 404 passes until the operator gives a real one.
+            // A made-up id may well be unknown or malformed, so a documented refusal passes unless the operator objects.
+            let about =
+                "Reads that take parameters must answer below this. Give 300 once the parameters name real things";
+            let bound = self.declare("status_below", about, Some("500".into()));
             let refusals = json!({"input": "status_code", "value": [401, 403]});
             checks.push(json!({"uses": "validate/assert/none_of", "name": "The call is let in", "with": refusals}));
-            checks.push(json!({"uses": "validate/assert/lt", "name": "The server does not fail", "with": {"input": "status_code", "value": 500}}));
+            checks.push(json!({"uses": "validate/assert/lt", "name": "The status is good enough", "with": {"input": "status_code", "value": bound}}));
         }
         json!({
             "kind": "test", "syntax": "v1-alpha", "namespace": self.namespace, "id": id,

@@ -50,7 +50,7 @@ impl Planner<'_> {
         let Some(api) = with.get("api").and_then(|node| self.api_at(node)) else { return false };
         let fault = match schema.and_then(Node::as_str) {
             Some(name) if references(name).next().is_some() => None,
-            Some(name) => api.schema_named(name).err(),
+            Some(name) => api.schema_named(name, false).err(),
             None => Some("with `api`, `schema` is a name under its `components.schemas`".to_owned()),
         };
         fault.inspect(|message| self.faults.rule(with.key_span("schema"), message));

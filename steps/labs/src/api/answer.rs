@@ -65,7 +65,10 @@ impl Answer {
                 .or_insert(value.clone());
         }
         let (text, is_json) = (reply.text(), reply.header("content-type").is_some_and(media::is_json));
-        let parsed = is_json.then(|| foreign_json::parse(text.trim_start_matches('\u{feff}')).ok()).flatten();
+        let document = text.trim_start_matches('\u{feff}');
+        // The lenient parser also takes `NaN`, which is no JSON.
+        let is_strict = is_json && serde_json::from_str::<Json>(document).is_ok();
+        let parsed = is_strict.then(|| foreign_json::parse(document).ok()).flatten();
         let is_malformed = is_json && parsed.is_none() && !text.is_empty();
         let body = parsed.unwrap_or_else(|| if text.is_empty() { Value::Null } else { text.into() });
         let Operation { id, method, path, .. } = operation.clone();

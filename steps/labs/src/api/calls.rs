@@ -104,14 +104,17 @@ pub fn problems(api: &Api, operation: &Operation, call: &InboundCall) -> Result<
         // The host leaves an encoded slash in a path as it is.
         let whole = |text: &str| if parameter.place == "path" { text.replace("%2F", "/") } else { text.to_owned() };
         let texts: Vec<_> = texts_of(parameter, api, operation, call).into_iter().map(whole).collect();
-        match (typed(&parameter.types, &texts), &parameter.content.schema) {
-            (None, _) if parameter.required && parameter.types.first().is_none_or(|kind| kind != "object") => {
-                problems.push(Problem::new("parameters", format!("{name} is missing")));
-            }
-            (Some(value), Some(schema)) if parameter.types.iter().all(|kind| kind != "object") => {
-                problems.extend(Problem::of_schema("parameters", &name, Schema::OfApi(api, schema), &value)?);
-            }
-            _ => {}
+        let is_object = |kind: &String| kind == "object";
+        if texts.is_empty() && parameter.required && !parameter.types.first().is_some_and(is_object) {
+            problems.push(Problem::new("parameters", format!("{name} is missing")));
+        }
+        let Some(schema) = parameter.content.schema.as_ref().filter(|_| !parameter.types.iter().any(is_object)) else {
+            continue;
+        };
+        for readings in values(&parameter.types, &texts) {
+            let judge = |value| Problem::of_schema("parameters", &name, Schema::OfApi(api, schema), value);
+            let found = readings.iter().map(judge).collect::<Result<Vec<_>>>()?;
+            problems.extend(found.into_iter().min_by_key(Vec::len).unwrap_or_default());
         }
     }
     problems.extend(of_body(api, operation, call)?);
@@ -143,20 +146,25 @@ fn texts_of<'c>(parameter: &Parameter, api: &Api, operation: &Operation, call: &
     }
 }
 
-/// A parameter is sent as text, whatever its schema's type is.
-fn typed(types: &[String], texts: &[String]) -> Option<Value> {
-    let scalar = |kind: Option<&String>, text: &str| {
-        let parsed = serde_json::from_str::<Value>(text).ok().filter(|it| it.is_number() || it.is_boolean());
-        parsed
-            .filter(|_| kind.is_some_and(|kind| ["integer", "number", "boolean"].contains(&&**kind)))
+/// Each value that was sent, with the ways to read it, of which one must fit. All are sent as text.
+fn values(types: &[String], texts: &[String]) -> Vec<Vec<Value>> {
+    let parsed = |text: &str| {
+        serde_json::from_str(text)
+            .ok()
+            .filter(|it: &Value| it.is_number() || it.is_boolean())
             .unwrap_or_else(|| text.into())
     };
-    Some(match (types.first().map(String::as_str), texts) {
-        (_, []) => return None,
-        (Some("array"), [one]) => one.split(',').map(|item| scalar(types.get(1), item)).collect(),
-        (Some("array"), several) => several.iter().map(|item| scalar(types.get(1), item)).collect(),
-        (_, [.., last]) => scalar(types.first(), last),
-    })
+    let lists = |items: Vec<&str>| [items.iter().copied().map(parsed).collect(), Value::from(items)];
+    match (types.first().map(String::as_str), texts) {
+        (_, []) => Vec::new(),
+        (Some("array"), [one]) => vec![[lists(one.split(',').collect()), lists(vec![one])].concat()],
+        (Some("array"), several) => vec![lists(several.iter().map(String::as_str).collect()).into()],
+        (_, each) => each.iter().map(|text| vec![parsed(text), text.as_str().into()]).collect(),
+    }
+}
+
+fn is_unparsed(call: &InboundCall) -> bool {
+    call.body.as_str().is_some_and(|text| header(call, "content-length") == Some(&text.len().to_string()))
 }
 
 fn of_body(api: &Api, operation: &Operation, call: &InboundCall) -> Result<Vec<Problem>> {
@@ -178,6 +186,10 @@ fn of_body(api: &Api, operation: &Operation, call: &InboundCall) -> Result<Vec<P
             media::essence(media_type),
             media::listed(documented)
         )),
+        // The host gives text that does not parse as it came, so it is as long as the body.
+        Some(_) if media::is_json(media_type) && is_unparsed(call) => {
+            one("the body is not the JSON that its type promises".to_owned())
+        }
         Some(Some(schema)) if media::is_json(media_type) => {
             Problem::of_schema("body", "the body", Schema::OfApi(api, schema), &call.body)
         }

@@ -7,7 +7,7 @@ use testlab_sdk::schemas::Schema;
 use super::answer::Answer;
 use super::expect::Expect;
 use super::media;
-use super::problem::Problem;
+use super::problem::{self, Problem};
 
 /// The checks that could be made, and their problems.
 pub fn judge(
@@ -54,9 +54,16 @@ fn of_content(api: &Api, operation: &Operation, response: &Response, answer: &An
             media::essence(media_type)
         ));
     };
-    match content.schema.as_deref().filter(|_| media::is_json(media_type)) {
+    let of_body = |schema| Problem::of_schema("body", "the body", Schema::OfApi(api, schema), &answer.response_body);
+    let is_listed = response.content.keys().any(|known| media::essence(known) == media::essence(media_type));
+    match content.schema.as_deref() {
         _ if answer.is_malformed => Ok(vec![Problem::new("body", "the body is not the JSON that its type promises")]),
-        Some(schema) => Problem::of_schema("body", "the body", Schema::OfApi(api, schema), &answer.response_body),
-        None => Ok(Vec::new()),
+        Some(schema) if media::is_json(media_type) => of_body(schema),
+        // Generators write `*/*` for JSON, and a login page would fit that too.
+        Some(schema) if !is_listed && !of_body(schema)?.is_empty() => {
+            let reason = format!("the body is {}, so it was not held against its schema", media::essence(media_type));
+            Ok(Vec::from_iter(problem::unsound("body", &reason)))
+        }
+        _ => Ok(Vec::new()),
     }
 }

@@ -73,7 +73,10 @@ impl Detector {
         gather(body, &mut text);
         let text: String = text.chars().take(LONGEST_BODY).collect();
         let first = |(kind, signs): &(&'static str, Regex)| {
-            Some((*kind, excerpt(signs.captures(&text)?.iter().flatten().last()?.as_str())))
+            let found = signs.captures(&text)?.iter().flatten().last()?;
+            let start = text[..found.start()].trim_end_matches(|c: char| !c.is_whitespace()).len();
+            let end = text.len() - text[found.end()..].trim_start_matches(|c: char| !c.is_whitespace()).len();
+            Some((*kind, excerpt(&text[start..end])))
         };
         self.0.iter().filter_map(first).collect()
     }
@@ -89,7 +92,7 @@ fn gather(value: &Value, text: &mut String) {
     }
 }
 
-/// Whole words, since the start of a secret would not be masked.
+/// Whole words, since a part of a secret would not be masked.
 fn excerpt(found: &str) -> String {
     let ends = found.match_indices(|c: char| c.is_whitespace() || c == '(').map(|(end, _)| end).chain([found.len()]);
     ends.take_while(|end| *end <= LONGEST_EXCERPT).last().map_or("…", |end| &found[..end]).to_owned()
@@ -98,6 +101,12 @@ fn excerpt(found: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_excerpt_cuts_no_word_that_may_be_a_secret() {
+        let found = Detector::new().unwrap().find(&json!("no file /home/Wombat0123+Z== here"));
+        assert_eq!(found, [("file_path", "/home/Wombat0123+Z==".to_owned())]);
+    }
 
     #[test]
     fn each_kind_is_found_and_ordinary_errors_have_none() {

@@ -13,7 +13,7 @@ const PUBLISHED: [&str; 4] = ["status_code", "response_body", "response_headers"
 /// headers. Under `validate` it reads its step's output, or with `input: response` any step's reply.
 #[derive(Deserialize, JsonSchema)]
 pub struct ApiResponse {
-    /// The answer. By default, the last one that an API step output.
+    /// The answer. By default, the last one that an API step of this test output.
     input: Option<Json>,
     /// The API file. By default, the answer's own.
     api: Option<Api>,
@@ -91,13 +91,17 @@ impl Step for ApiResponse {
 
 impl ApiResponse {
     fn answer(&self) -> Result<Answer> {
-        let published = || {
-            let members = PUBLISHED.iter().map(|name| Ok((*name, variables::get::<Json>(name)?.unwrap_or_default())));
-            Ok::<_, Failure>(serde_json::to_string(&members.collect::<Result<IndexMap<_, _>>>()?).unwrap_or_default())
-        };
-        let text = self.input.as_ref().map_or_else(published, |input| Ok(input.as_str().to_owned()))?;
-        serde_json::from_str(&text).map_err(|_| {
-            uncheckable("there is no answer to check; put this on or after an API step, or give `input: response`")
-        })
+        let none =
+            || uncheckable("there is no answer to check; put this on or after an API step, or give `input: response`");
+        if let Some(input) = &self.input {
+            return serde_json::from_str(input.as_str()).map_err(|_| none());
+        }
+        let members = PUBLISHED.iter().map(|name| Ok((*name, variables::get::<Json>(name)?.unwrap_or_default())));
+        let text = serde_json::to_string(&members.collect::<Result<IndexMap<_, _>>>()?).unwrap_or_default();
+        let answer: Answer = serde_json::from_str(&text).map_err(|_| none())?;
+        // Published values outlast their test, and another kind of step may have replaced some of them.
+        let is_it = |own: &Answer| own.status_code == answer.status_code && own.name() == answer.name();
+        let logged = journal::read()?.0.into_iter().map(|entry| entry.answer).rfind(is_it).ok_or_else(none)?;
+        Ok(Answer { is_malformed: logged.is_malformed, ..answer })
     }
 }

@@ -127,8 +127,10 @@ impl Step for ApiSweep {
         let count = |verdicts: &[Verdict]| results.iter().filter(|row| verdicts.contains(&row.verdict)).count();
         let (passed, failed, skipped) =
             (count(&[Verdict::Passed]), count(&[Verdict::Failed, Verdict::Error]), count(&[Verdict::Skipped]));
-        if let Some(problem) =
-            hollowness(&results, is_cut_short).filter(|_| failed == 0).and_then(|it| problem::unsound("sweep", &it))
+        if let Some(problem) = hollowness(&results, is_cut_short)
+            .or_else(|| self.left_out(&operations, &results))
+            .filter(|_| failed == 0)
+            .and_then(|it| problem::unsound("sweep", &it))
         {
             problem::record(problem.check, [&problem.message]);
         }
@@ -144,8 +146,11 @@ impl Step for ApiSweep {
 
 /// Why a sweep in which nothing failed may still prove little.
 fn hollowness(rows: &[Row], is_cut_short: bool) -> Option<String> {
-    let broken = rows.iter().find(|row| row.status.is_some_and(|status| status >= 500));
+    let broken = rows.iter().find(|row| matches!(row.status, Some(401 | 403 | 500..)));
     match broken {
+        Some(Row { operation, status: Some(..500), .. }) => {
+            Some(format!("{operation} did not let the call in; check `headers`"))
+        }
         Some(row) => Some(format!("{} answered with a server's error, though a documented one", row.operation)),
         None if is_cut_short => Some("`budget_s` ran out before every operation was called".to_owned()),
         None if rows.iter().any(|row| row.status.is_some_and(|status| status < 400)) => None,
@@ -168,6 +173,16 @@ impl ApiSweep {
                 && !self.exclude.iter().any(|name| operation.is_named(name))
         });
         Ok(operations)
+    }
+
+    /// Says so if an operation that the author has named was not called.
+    fn left_out(&self, operations: &[Operation], rows: &[Row]) -> Option<String> {
+        let was_called =
+            |name: &str| operations.iter().zip(rows).any(|(it, row)| it.is_named(name) && row.status.is_some());
+        let name = self.operations.iter().find(|name| !was_called(name))?;
+        Some(format!(
+            "`{name}` is under `operations` and was not called; check `params`, `methods` and the other filters"
+        ))
     }
 
     /// The request, or why the operation is skipped.

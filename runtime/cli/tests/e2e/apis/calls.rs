@@ -1,8 +1,8 @@
 use serde_json::{Value, json};
 use testlab_test_guests::surveyor;
 
-use super::{API, MANIFEST, RESPONSE, call, kit, kit_with, parts, passed, read, step};
-use crate::harness::{EVIDENCE, Service};
+use super::{API, MANIFEST, PARTS, RESPONSE, call, kit, kit_with, parts, passed, read, step};
+use crate::harness::{EVIDENCE, Reply, Service};
 
 #[test]
 fn a_request_is_built_from_its_operation_and_a_value_stays_one_segment() {
@@ -218,4 +218,38 @@ fn a_shipped_component_has_the_same_means_within_its_grant() {
     outcome.mentions("/id is a number: type").mentions("API parts: 1 of 3 operations");
     assert_eq!(outcome.error_code("strays"), "CAPABILITY_DENIED");
     assert_eq!(other.requests(), [""; 0]);
+}
+
+#[test]
+fn the_check_never_falls_back_on_an_earlier_answer() {
+    let service = parts();
+    let check = |with: Value| json!([{"uses": RESPONSE, "with": with}]);
+    let plain = json!({"url": format!("{}/v1/parts/weightless", service.url)});
+    let mistyped = json!({"id": "mistyped", "uses": "http/http_request", "with": plain, "validate": check(json!({"input": "respons"}))});
+    let as_step = |id| step(id, RESPONSE, json!({"operation": "getPart"}));
+    let outcome = kit(&[&[read("gear", &service), as_step("own"), mistyped], &[as_step("stale")]]).run(&[]);
+    assert_eq!(["own", "mistyped", "stale"].map(|id| passed(&outcome, id)), [true, false, false]);
+    assert_eq!(outcome.mentions("`respons` finds nothing").error_code("stale"), "API_RESPONSE_UNCHECKABLE");
+}
+
+#[test]
+fn what_is_not_json_does_not_pass_for_it() {
+    let service = Service::start(|request| match request.path.as_str() {
+        "/v1/parts" => Reply::new(200, "<p>Sign in</p>").with_header("content-type", "text/html"),
+        _ => Reply::new(404, r#"{"title": NaN}"#).with_header("content-type", "application/problem+json"),
+    });
+    let list = call("list", &service, "listParts", json!({}));
+    let project = kit(&[&[read("nan", &service)], &[list, step("page", RESPONSE, json!({}))]]);
+    project.write("apis/parts.yaml", PARTS.replacen("{application/json:", "{'*/*':", 1));
+    let outcome = project.run(&["--exact"]);
+    assert!(!passed(&outcome, "nan") && !passed(&outcome, "page"));
+    outcome.mentions("not the JSON that its type promises").mentions("not held against its schema");
+}
+
+#[test]
+fn a_sweep_that_misses_an_operation_that_it_names_is_no_clean_pass() {
+    let with = json!({"operations": ["listParts", "getPart"], "params": {"ID": "gear"}});
+    let (service, mut sweep) = (parts(), step("sweep", "labs/http/api_sweep", with));
+    sweep["with"]["base_url"] = format!("{}/v1", service.url).into();
+    kit(&[&[sweep]]).run(&["--exact"]).exits(1).mentions("`getPart` is under `operations` and was not called");
 }

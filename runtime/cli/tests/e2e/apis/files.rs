@@ -65,6 +65,9 @@ fn a_kit_made_from_a_file_runs_its_reads_and_only_sketches_its_writes() {
     for faulty in ["weightless", "undated", "broken"] {
         run(faulty).exits(1);
     }
+    run("unknown").exits(0);
+    let base_url = format!("base_url={}", service.url);
+    project.testlab(&["run", "made", "--var", &base_url, "--var", "status_below=300"]).exits(1).mentions("404");
     project.write("old.json", r#"{"swagger": "2.0"}"#);
     project.testlab(&["new", "tck", "old", "--from-openapi", "old.json"]).exits(1).mentions("Swagger 2.0");
     assert!(!project.path("old").exists());

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{RESPONSE, kit, passed, step};
+use super::{PARTS, RESPONSE, kit, passed, step};
 
 fn mock(with: Value) -> Value {
     let mut mock = step("mock", "labs/mock/api_from_spec", with);
@@ -65,4 +65,14 @@ fn each_call_that_departs_from_the_file_is_refused_and_fails_the_check() {
 #[test]
 fn a_mock_that_nobody_called_proves_nothing() {
     kit(&[&[mock(json!({})), judge("calls", &[])]]).run(&[]).exits(1).mentions("the mock was never called");
+}
+
+#[test]
+fn a_parameter_is_read_as_whatever_fits_and_each_of_its_values_is_checked() {
+    let get = |query: &str, status| send("GET", &format!("/parts?{query}"), Value::Null, status);
+    let project =
+        kit(&[&[mock(json!({})), get("limit=5", 200), get("limit=many&limit=5", 400), get("kind=a%2Cb", 200)]]);
+    let limit = "        - {name: limit, in: query, schema: {allOf: [{type: integer}]}}\n        - {name: kind";
+    project.write("apis/parts.yaml", PARTS.replace("        - {name: kind", limit).replace("a shaft", "'a,b'"));
+    project.run(&[]).exits(0);
 }
