@@ -137,7 +137,7 @@ impl RunMocks {
         }
     }
 
-    /// From now on a call reaches these mocks only under `/runs/ID`.
+    /// From now on a call reaches these mocks only under `/runs/ID`, and one that lacks their key fails no wait.
     pub fn keep_private(&self) {
         self.run.private.store(true, Ordering::SeqCst);
     }
@@ -244,6 +244,9 @@ impl Run {
     /// Answers a call that was routed to this run. Its head decides whether its body is worth reading.
     pub async fn serve(self: Arc<Self>, mut call: InboundCall, body: Body, bodies: &Bodies) -> Encoded {
         let id = self.route_of(&call);
+        if let Some(refusal) = self.turn_away_stranger(&id, &call) {
+            return refusal;
+        }
         if self.is_held() {
             return self.turn_away_in_pause(&id, &call);
         }
@@ -286,6 +289,17 @@ impl Run {
             reply
         });
         answering.await.unwrap_or_else(|_| Encoded::error(StatusCode::INTERNAL_SERVER_ERROR, "the mock broke"))
+    }
+
+    /// A private run's id may be known to a competitor, so a call that lacks its key must not touch its verdict.
+    fn turn_away_stranger(&self, id: &RouteId, call: &InboundCall) -> Option<Encoded> {
+        if !self.is_private() || self.is_keyed(call) {
+            return None;
+        }
+        let Some(mock) = self.mock(id) else { return Some(not_found(id)) };
+        let reason = self.key_fault(&mock, call)?;
+        self.listener(id).iter().for_each(|listener| listener.count_refusal(&reason));
+        Some(Encoded::error(StatusCode::UNAUTHORIZED, format!("the call was refused: {reason}")))
     }
 
     fn turn_away_in_pause(&self, id: &RouteId, call: &InboundCall) -> Encoded {

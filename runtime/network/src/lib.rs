@@ -17,7 +17,7 @@ pub use message::{Exchange, Headers, Recorder, Reply, Request, decode_body, deco
 pub use network::Network;
 pub use origin::{OriginPattern, is_same_listener};
 pub use policy::{Access, Approval, Caller, Consent, Fence, Grant, Source, Target};
-pub use send::{Cookies, Misbinding, Sender};
+pub use send::{Cookies, Misbinding, Sender, climbs};
 pub use testlab_settings::NetworkMode as Mode;
 pub use transport::{Script, Transport};
 pub use vault::{Credential, Vault};

@@ -85,18 +85,20 @@ pub(crate) struct Tally(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    criteria: BTreeMap<Name, Criterion>,
-    /// In a session, what the latest attempt of each test has found, by the test's position in the plan.
-    attempts: BTreeMap<usize, BTreeMap<Name, Criterion>>,
+    /// What each test has found, by its index in the run. A mock's replies count for the test that opened it.
+    found: BTreeMap<usize, Criteria>,
     /// The positions in the plan of the tests whose every step is accounted for.
     settled: BTreeSet<usize>,
     /// For each step that computes replies, by its test and position: the gap that it leaves if it is never called.
     uncalled: BTreeMap<(usize, String), Option<Gap>>,
 }
 
-impl State {
+#[derive(Default)]
+struct Criteria(BTreeMap<Name, Criterion>);
+
+impl Criteria {
     fn raise(&mut self, name: Name, status: Coverage) -> &mut Criterion {
-        let criterion = self.criteria.entry(name).or_insert_with_key(|(key, id)| Criterion::unchecked(key, id));
+        let criterion = self.0.entry(name).or_insert_with_key(|(key, id)| Criterion::unchecked(key, id));
         criterion.status = criterion.status.max(status);
         criterion
     }
@@ -108,11 +110,8 @@ impl State {
         }
     }
 
-    fn count_attempts(&mut self) {
-        for (name, found) in std::mem::take(&mut self.attempts).into_values().flatten() {
-            found.reasons.iter().for_each(|reason| self.add_reason(name.clone(), reason));
-            self.raise(name, found.status);
-        }
+    fn add_gap(&mut self, Gap { criteria, reason }: Gap) {
+        criteria.into_iter().for_each(|name| self.add_reason(name, &reason));
     }
 }
 
@@ -120,16 +119,15 @@ impl Tally {
     pub fn count(&self, plan: &Plan, checks: &[Check]) {
         for check in checks.iter().filter(|_| !plan.criteria_keys.is_empty()) {
             for name in named(plan, [&check.keys, &check.step.keys, &check.step.test.keys]) {
-                self.0.lock().raise(name, Coverage::of_check(check.passed, check.severity));
+                let status = Coverage::of_check(check.passed, check.severity);
+                self.0.lock().found.entry(check.step.test.index).or_default().raise(name, status);
             }
         }
     }
 
-    pub fn add_gaps(&self, gaps: impl IntoIterator<Item = Gap>) {
-        for Gap { criteria, reason } in gaps {
-            let mut state = self.0.lock();
-            criteria.into_iter().for_each(|name| state.add_reason(name, &reason));
-        }
+    /// `test` is an index in the run.
+    pub fn add_gaps(&self, test: usize, gaps: impl IntoIterator<Item = Gap>) {
+        gaps.into_iter().for_each(|gap| self.0.lock().found.entry(test).or_default().add_gap(gap));
     }
 
     /// Notes a step whose nested steps run only if its mock is called.
@@ -147,17 +145,14 @@ impl Tally {
         let criteria =
             failed.flat_map(|check| named(plan, [&check.keys, &check.step.keys, &check.step.test.keys])).collect();
         let reason = format!("a check failed while `{}` worked out a reply", step.label).into();
-        self.add_gaps(findings.gaps.into_iter().chain([Gap { criteria, reason }]));
+        self.add_gaps(step.test.index, findings.gaps.into_iter().chain([Gap { criteria, reason }]));
     }
 
-    /// What is counted while `attempt` plays replaces what an earlier attempt of that test has found.
-    pub async fn of_attempt<T>(&self, test: usize, attempt: impl Future<Output = T>) -> T {
-        let others = std::mem::take(&mut self.0.lock().criteria);
-        let outcome = attempt.await;
+    /// Drops what an earlier attempt of the test at this index has found.
+    pub fn forget(&self, test: usize) {
         let mut state = self.0.lock();
-        let found = std::mem::replace(&mut state.criteria, others);
-        state.attempts.insert(test, found);
-        outcome
+        state.found.remove(&test);
+        state.uncalled.retain(|(owner, _), _| *owner != test);
     }
 
     pub fn settle(&self, test: usize) {
@@ -166,9 +161,12 @@ impl Tally {
 
     /// `why` says what became of a test, by its position in the plan, that was not played to its end.
     pub fn conclude(&self, plan: &Plan, why: impl Fn(usize) -> &'static str) -> Vec<Criterion> {
-        self.0.lock().count_attempts();
-        let uncalled = std::mem::take(&mut self.0.lock().uncalled);
-        self.add_gaps(uncalled.into_values().flatten());
+        let (State { found, settled, uncalled }, mut all) = (std::mem::take(&mut *self.0.lock()), Criteria::default());
+        for (name, criterion) in found.into_values().flat_map(|of_test| of_test.0) {
+            criterion.reasons.iter().for_each(|reason| all.add_reason(name.clone(), reason));
+            all.raise(name, criterion.status);
+        }
+        uncalled.into_values().flatten().for_each(|gap| all.add_gap(gap));
         for (position, test) in plan.tests.iter().enumerate() {
             let naming = Naming { plan, test, every_step_counts: true };
             let add_all = |criteria: &mut BTreeSet<Name>| {
@@ -178,12 +176,12 @@ impl Tally {
             let Some(gap) = naming.gap(add_all, || format!("the test `{}` {}", test.id, why(position))) else {
                 continue;
             };
-            if self.0.lock().settled.contains(&position) {
-                gap.criteria.into_iter().for_each(|name| _ = self.0.lock().raise(name, Coverage::Unchecked));
+            if settled.contains(&position) {
+                gap.criteria.into_iter().for_each(|name| _ = all.raise(name, Coverage::Unchecked));
             } else {
-                self.add_gaps([gap]);
+                all.add_gap(gap);
             }
         }
-        std::mem::take(&mut self.0.lock().criteria).into_values().collect()
+        all.0.into_values().collect()
     }
 }

@@ -40,6 +40,9 @@ impl InputFault {
 pub fn input_faults(platform: &Platform, program: &Arc<Program>, mut options: RunOptions) -> Vec<InputFault> {
     let (settings, plan) = (&*platform.settings, &program.plan);
     let mut faults = remote::faults(settings, program, &options);
+    if let Some(participant) = options.participant.as_ref().filter(|_| faults.is_empty()) {
+        faults = participant.unlisted_inputs(plan, &options.inputs);
+    }
     faults.extend(inputs::faults(plan, &options.inputs, &settings.limits));
     match Bindings::examine(settings, &options.inputs, &plan.requirements, |_| false) {
         Ok((_, found)) => faults.extend(found.into_iter().map(|fault| {

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use testlab_compiler::plan::Plan;
+use testlab_language::references;
 use testlab_network::{Fence, is_same_listener};
 use testlab_settings::{BindingId, Discovery, Inputs, Settings, Side};
 
@@ -36,6 +37,15 @@ impl Participant {
         inputs.iter().filter_map(fault).collect()
     }
 
+    /// The inputs that the TCK would call, and that lead to none of their origins.
+    pub(crate) fn unlisted_inputs(&self, plan: &Plan, inputs: &Inputs) -> Vec<InputFault> {
+        let fault = |(name, value): (&String, &Value)| {
+            let denial = self.fence.permit_url(value.as_str()?.trim()).err().filter(|_| is_called(plan, name))?;
+            Some(InputFault::at(name, format!("cannot be called: {}", denial.message)))
+        };
+        inputs.iter().filter_map(fault).collect()
+    }
+
     fn objection(&self, settings: &Settings, plan: &Plan, name: &str, value: &Value) -> Option<String> {
         let of_binding = BindingId::of_variable(name);
         let is_engines =
@@ -47,7 +57,9 @@ impl Participant {
         }
         let parsed = plan.variables.iter().find(|variable| variable.id == name);
         let parsed = parsed.and_then(|variable| variable.value_type.convert(value.clone(), &settings.limits).ok());
-        if has_text(parsed.as_ref().unwrap_or(value), &|text| leads_to_engine(settings, text)) {
+        if has_text(parsed.as_ref().unwrap_or(value), &|text| {
+            engine_addresses(settings).any(|(_, url)| is_same_listener(url, text))
+        }) {
             return Some("leads to a service of the test engine; give an address of your own system".to_owned());
         }
         let (id, field) = of_binding.filter(|(_, field)| field.ends_with("_url"))?;
@@ -63,10 +75,20 @@ impl Participant {
     }
 }
 
-fn leads_to_engine(settings: &Settings, text: &str) -> bool {
+/// Each URL of the engine's services, after the name of its binding.
+pub(crate) fn engine_addresses(settings: &Settings) -> impl Iterator<Item = (String, &str)> {
     let bindings = settings.infrastructure.iter().filter(|binding| binding.id().side == Side::Engine);
-    let mut urls = bindings.flat_map(|binding| binding.urls()).chain(settings.infrastructure.discovery().fields());
-    urls.any(|(_, url)| is_same_listener(url, text))
+    let of_discovery =
+        settings.infrastructure.discovery().fields().map(|(_, url)| ("engine.discovery".to_owned(), url));
+    bindings.flat_map(|binding| binding.urls().map(|(_, url)| (binding.id().to_string(), url))).chain(of_discovery)
+}
+
+/// Whether a step's `url`, or a step's or a service's `base_url`, starts with this input.
+fn is_called(plan: &Plan, input: &str) -> bool {
+    let steps = plan.tests.iter().flat_map(|test| test.steps()).map(|(_, step)| &step.with);
+    let parameters = steps.chain(plan.services.iter().map(|service| &service.with));
+    let mut addresses = parameters.flat_map(|with| [&with["url"], &with["base_url"]]).filter_map(Value::as_str);
+    addresses.any(|url| references(url).next().is_some_and(|first| first.span.start == 0 && first.name() == input))
 }
 
 fn has_text(value: &Value, fits: &impl Fn(&str) -> bool) -> bool {

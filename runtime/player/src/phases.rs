@@ -102,7 +102,7 @@ impl Playing<'_> {
     async fn run_step(&self, frame: &Arc<Frame>, stop: impl Future<Output = Failure> + Send) -> StepOutcome {
         let (context, ended) = (&self.lane.context, step::run(frame, stop).await);
         context.tally.count(&context.program.plan, &ended.outcome.checks);
-        context.tally.add_gaps(ended.gaps);
+        context.tally.add_gaps(self.test.info.index, ended.gaps);
         ended.outcome
     }
 
@@ -112,7 +112,7 @@ impl Playing<'_> {
         let test = &plan.tests[self.test.position];
         let reason = || format!("the test `{}` stopped before a step that names it", test.id);
         let naming = Naming { plan, test, every_step_counts: true };
-        context.tally.add_gaps(naming.gap_of_steps(&test.phase(phase)[first..], reason));
+        context.tally.add_gaps(self.test.info.index, naming.gap_of_steps(&test.phase(phase)[first..], reason));
         list_as_not_run(context, self.test, phase, first);
     }
 

@@ -138,6 +138,20 @@ impl Run {
         Ok(Self { platform: platform.clone(), program: Arc::clone(program), options, tests, masker, prepared })
     }
 
+    /// A session may be asked for a test in `skip_tests`, which needs its components, grants and mocks like any other.
+    pub(crate) async fn prepare_skipped_tests(&mut self) {
+        if self.tests.iter().all(|test| !test.info.skipped) {
+            return;
+        }
+        let earlier = std::mem::replace(&mut self.prepared, Err(Refusal(String::new())));
+        if let Some(server) = earlier.ok().and_then(|prepared| prepared.mocks?.server) {
+            server.shutdown().await;
+        }
+        let Self { platform, program, options, masker, .. } = &*self;
+        let tests = self.tests.iter().map(|test| &program.plan.tests[test.position]).collect();
+        self.prepared = Preparation { platform, program, options, tests, masker }.prepare();
+    }
+
     pub fn controller(&self) -> &Controller {
         &self.options.controller
     }
@@ -196,13 +210,15 @@ impl Run {
 
     /// Tells the recorder how the operator made the run differ from the TCK. Gives the fate of each test of the plan,
     /// should it not be played.
-    fn note_choices(&self, recorder: &Recorder) -> Vec<&'static str> {
+    fn note_choices(&self, recorder: &Recorder, is_session: bool) -> Vec<&'static str> {
         let plan = &self.program.plan;
         let caveat = |kind, name: &str| recorder.remark(Remark::Caveat(kind, name.to_owned()));
         overrides::names(plan, &self.options).for_each(|name| caveat(CaveatKind::Overridden, name));
         let mut selected = self.tests.iter().peekable();
         let fates = plan.tests.iter().enumerate().map(|(position, test)| {
             let (kind, fate) = match selected.next_if(|selected| selected.position == position) {
+                // Only its end shows which tests a session has skipped.
+                Some(_) if is_session => return "was skipped",
                 Some(selected) if selected.info.skipped => (CaveatKind::Skipped, "was skipped"),
                 Some(_) => return "never started",
                 None => (CaveatKind::Partial, "was left out"),
@@ -223,7 +239,7 @@ impl Run {
         let recorder = Recorder::new(Arc::clone(&self.masker), listeners);
         let controller = self.options.controller.clone();
         let (program, tally, fates) =
-            (Arc::clone(&self.program), Arc::<Tally>::default(), self.note_choices(&recorder));
+            (Arc::clone(&self.program), Arc::<Tally>::default(), self.note_choices(&recorder, requests.is_some()));
         let (mut identity, options, masker) = (self.identity(), self.options.clone(), Arc::clone(&self.masker));
         let limits = self.platform.settings.limits;
         recorder.remark(Remark::Identity(Arc::new(identity.clone())));

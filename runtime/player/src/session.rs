@@ -46,12 +46,13 @@ pub(crate) struct Requests {
 
 impl Run {
     /// Starts the run and plays no test yet. That counts as approving it. A refused run is recorded, and is the error.
-    pub async fn open(self, listeners: Vec<Box<dyn Listener>>) -> Result<Session, Refusal> {
+    pub async fn open(mut self, listeners: Vec<Box<dyn Listener>>) -> Result<Session, Refusal> {
         if !matches!(self.options.world, World::Live) {
             return Err(Refusal(
                 "a session leaves no evidence, as it may repeat a test until it passes; play the run".into(),
             ));
         }
+        self.prepare_skipped_tests().await;
         let ((requests, queue), (report, played)) = (mpsc::unbounded_channel(), watch::channel(Played::new()));
         let (program, tests, controller) = (Arc::clone(&self.program), self.tests.clone(), self.controller().clone());
         let playing = tokio::spawn(self.play_on(Some(Requests { queue, played: report }), listeners));
@@ -168,7 +169,8 @@ impl Requests {
         let (context, index) = (&lane.context, test.info.index);
         let mut count = self.played.borrow().get(&index).map_or(0, |attempts| attempts.count);
         if may_play && !test.info.skipped && context.reason_to_stop().is_none() {
-            context.tally.of_attempt(test.position, phases::play(Arc::clone(lane), test)).await;
+            context.tally.forget(index);
+            phases::play(Arc::clone(lane), test).await;
             count += 1;
         } else if count == 0 {
             phases::skip(context, &test);

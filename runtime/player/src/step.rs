@@ -27,7 +27,9 @@ pub(crate) fn skip_if_unwanted(frame: &Frame) -> bool {
     context.recorder.emit(Event::StepSkipped { step: Arc::clone(&frame.about), inputs });
     frame.note_end(End::Skipped);
     let naming = Naming { every_step_counts: false, ..frame.naming() };
-    context.tally.add_gaps(naming.gap_of_steps([step], || format!("the `if` of `{label}` skipped it")));
+    context
+        .tally
+        .add_gaps(frame.about.test.index, naming.gap_of_steps([step], || format!("the `if` of `{label}` skipped it")));
     if step.check_count() > 0 || step.may_add_checks() {
         context.recorder.remark(Remark::Caveat(CaveatKind::Incomplete, label.clone()));
     }

@@ -99,7 +99,7 @@ async fn a_test_that_nobody_asked_for_is_skipped_and_a_skip_wipes_out_no_failure
 
     let result = session.close().await;
     assert_eq!(verdicts(&result.tests), ["first FAILED", "later SKIPPED", "last PASSED"]);
-    assert!(result.verdict == Verdict::Failed && caveat(&result, CaveatKind::Skipped).contains(&"later.yaml".into()));
+    assert!(result.verdict == Verdict::Failed && caveat(&result, CaveatKind::Skipped) == ["later.yaml"]);
     let criteria: Vec<_> = result.criteria.iter().map(|it| it.status).collect();
     assert_eq!(criteria, [Coverage::Failed, Coverage::Passed, Coverage::Incomplete]);
 }
@@ -132,4 +132,39 @@ async fn a_run_that_is_refused_or_recorded_does_not_open() {
     assert!(refusal.0.contains("sut.dtr.base_url"), "{refusal}");
     let (run, _) = tck.prepare_with_evidence(options(&[]), &EvidenceOptions::new(folder.join("run.evidence"))).unwrap();
     assert!(run.open(Vec::new()).await.err().unwrap().0.contains("no evidence"));
+}
+
+/// `first` opens a mock whose reply checks the call, and `later` calls it wrongly.
+fn kit_with_a_computed_reply(name: &str) -> Tck {
+    let (_, folder) = kit(name, json!({}));
+    let with = json!({"input": "value", "value": "b2s="});
+    let check = json!({"uses": "validate/assert/equals", "with": with, "cac": ["S:1:first"]});
+    let encode = json!({"uses": "util/base64", "with": {"input": "${{ *.request.body }}"}, "validate": [check]});
+    let mock = json!({"uses": "labs/mock/api/dynamic", "with": {"path": "/note", "public": true, "process": [encode]}});
+    let url = "http://localhost:${{ env.port }}/runs/${{ execution.id }}/note";
+    let call = json!({"uses": "http/http_request", "with": {"method": "POST", "url": url, "body": "wrong"}});
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    for (id, step) in [("first", mock), ("later", call)] {
+        let file = folder.join(format!("tests/{id}.yaml"));
+        let mut test: Value = serde_json::from_str(&fs::read_to_string(&file).unwrap()).unwrap();
+        test["execution"] = json!([step]);
+        fs::write(file, test.to_string().replace("${{ env.port }}", &port.to_string())).unwrap();
+    }
+    let mut settings = Settings::default();
+    settings.server_port.set(port);
+    Lab::new(settings).unwrap().load(&folder, &LoadOptions::default()).unwrap()
+}
+
+#[tokio::test]
+async fn what_a_mock_has_found_belongs_to_the_test_that_opened_it() {
+    for (repeated, status) in [("last", Coverage::Failed), ("first", Coverage::Incomplete)] {
+        let mut options = options(&[true, true]);
+        options.inputs.insert("skip_tests".into(), "first.yaml".into());
+        let session = open(&kit_with_a_computed_reply(repeated), options).await;
+        for test in ["first", "later", "last", repeated] {
+            session.run_test(test).await.unwrap();
+        }
+        let result = session.close().await;
+        assert_eq!((result.criteria[0].status, caveat(&result, CaveatKind::Skipped)), (status, vec![]), "{repeated}");
+    }
 }

@@ -2,6 +2,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use serde::Serialize;
+use testlab::package::SigningKey;
 use testlab::report::Terminal;
 use testlab_server::{User, Users};
 
@@ -60,6 +61,13 @@ pub fn run(command: Command) -> Result<ExitCode> {
                 session::print_json(&terminal, &Added { user, token })?;
             } else {
                 terminal.out(&format!("Added to {file}:\n{}Token, which is not shown again: {token}\n", line(&user)));
+            }
+            if !admin && SigningKey::find(&settings.keys_dir).is_ok_and(|key| key.is_none()) {
+                let folder = settings.keys_dir.display();
+                terminal.err(&format!(
+                    "warning: {folder} has no identity, so their evidence will not be signed; make one with `testlab keygen`, \
+                     and name its folder in the setting `keys_dir`\n"
+                ));
             }
             if !has_admin {
                 terminal.err("note: the API now needs a token. To upload packages, add a user with --admin\n");

@@ -81,7 +81,7 @@ impl fmt::Display for Hop {
 }
 
 /// Whether the path of a URL, as written, has a `..` segment, even an encoded or disguised one.
-pub(super) fn climbs(url: &str) -> bool {
+pub fn climbs(url: &str) -> bool {
     let path = url.split(['?', '#']).next().unwrap_or_default().replace(['\t', '\n', '\r'], "");
     let decoded = percent_decode_str(&path).decode_utf8_lossy();
     decoded.split(['/', '\\', ';']).any(|segment| segment.trim() == "..")

@@ -18,6 +18,7 @@ pub(crate) use self::bound::Bound;
 pub use self::bound::Misbinding;
 pub use self::cookies::Cookies;
 pub(crate) use self::discovery::Finder;
+pub use self::hop::climbs;
 pub(crate) use self::services::Services;
 
 use self::hop::Hop;

@@ -17,6 +17,7 @@ impl StepHost {
 
     pub(super) async fn send_request(&self, request: Request) -> Result<Reply, Failure> {
         self.refuse_if_stopping()?;
+        self.guard_engine(&request)?;
         let discard_body = request.discard_body;
         let (about, count) = (&self.guest.about, || self.count_request());
         let sent = self.frame.send(about, self.caller(), network_request(request), &self.strand, &count).await;
@@ -29,6 +30,7 @@ impl StepHost {
         requests: Vec<Request>,
     ) -> Result<Vec<Result<(Reply, Duration), Failure>>, Failure> {
         self.refuse_if_stopping()?;
+        requests.iter().try_for_each(|request| self.guard_engine(request))?;
         let discarded: Vec<bool> = requests.iter().map(|request| request.discard_body).collect();
         let (about, count) = (&self.guest.about, || self.count_request());
         let requests = requests.into_iter().map(network_request).collect();

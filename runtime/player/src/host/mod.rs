@@ -4,6 +4,7 @@ mod ambient;
 mod answers;
 mod apis;
 mod choices;
+mod engine_guard;
 mod http;
 mod imports;
 mod mocks;

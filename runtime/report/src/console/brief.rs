@@ -4,10 +4,10 @@ use std::io;
 
 use anstyle::Style;
 use serde_json::Value;
-use testlab_contract::Phase;
+use testlab_contract::{Failure, Phase};
 use testlab_events::{
     Activity, Check, Entry, Identity, Level, Listener, Location, Record, RunInfo, RunResult, Severity, StepResult,
-    TestResult, Verdict,
+    TEST_CANCELLED, TestResult, Verdict,
 };
 use testlab_language::operator_names;
 use testlab_mask::truncate;
@@ -105,7 +105,20 @@ fn write_findings(result: &StepResult, text: &mut String) {
         put!(text, "\n{style}{word}:{style:#} {BOLD}{}{BOLD:#}", escape(&place));
         write_source(source, text);
     };
-    if let Some(failure) = &result.failure {
+    let is_nested_check =
+        |check: &Check| !check.passed && check.severity == Severity::Hard && check.step.parent.is_some();
+    let is_cancelled = |failure: &Failure| [TEST_CANCELLED, "STEP_CANCELLED"].contains(&&*failure.code);
+    // A step whose nested check has failed only quotes that check.
+    let repeats_check = |failure: &Failure| {
+        result
+            .checks
+            .iter()
+            .any(|it| is_nested_check(it) && !it.message.is_empty() && failure.message.contains(&it.message))
+    };
+    if result.failure.as_ref().is_some_and(is_cancelled) {
+        put!(text, "\n{YELLOW}Stopped:{YELLOW:#} {BOLD}{}{BOLD:#}", escape(&place));
+        result.failure.iter().for_each(|failure| put!(text, "  {}", escape(&failure.message)));
+    } else if let Some(failure) = result.failure.as_ref().filter(|failure| !repeats_check(failure)) {
         heading(true, &result.failed_at, text);
         let difference = policy::difference(&failure.code, failure.context.as_deref());
         let lines = failure.message.lines().map(str::to_owned).chain(difference).chain(findings::advice(failure));
@@ -175,7 +188,8 @@ fn write_summary(run: &RunResult, text: &mut String) {
     run.caveats.iter().for_each(|caveat| put!(text, "{YELLOW}Caveat{YELLOW:#} {}", escape(&caveat_line(caveat))));
     let count = |verdict| run.tests.iter().filter(|test| test.verdict == verdict).count();
     let (passed, skipped) = (count(Verdict::Passed), count(Verdict::Skipped));
-    let failed = run.tests.len() - passed - skipped;
+    let (failed, stopped) = (count(Verdict::Failed), count(Verdict::Cancelled));
+    let stopped = if stopped > 0 { format!(", {stopped} stopped") } else { String::new() };
     // The counts below say as much.
     for error in run.error.iter().filter(|error| !error.starts_with(&format!("{failed} of "))) {
         put!(text, "{RED}Error:{RED:#} {}", escape(error));
@@ -190,7 +204,7 @@ fn write_summary(run: &RunResult, text: &mut String) {
     let (style, seconds) = (style.bold(), run.span.seconds());
     put!(
         text,
-        "{style}{word}{style:#}: {passed} passed, {failed} failed, {skipped} skipped; {checks} in {seconds:.2}s"
+        "{style}{word}{style:#}: {passed} passed, {failed} failed{stopped}, {skipped} skipped; {checks} in {seconds:.2}s"
     );
 }
 

@@ -169,3 +169,54 @@ fn nobodys_jobs_push_out_anothers() {
     let [kept, _, latest] = [&lab.acme, &lab.bolt, &lab.bolt].map(run);
     eventually(|| (lab.admin.listed("") == [&*kept, &*latest]).then_some(()));
 }
+
+#[test]
+fn only_a_step_that_names_the_engines_registry_reaches_it() {
+    let registry = Service::ok();
+    let link = format!("{}/api/v3/shell-descriptors", registry.url);
+    let system = Service::start(move |_| Reply::json(json!({"href": link})));
+    let get = |url: &str| json!({"id": "get", "uses": "http/http_request", "with": {"url": url}, "returns": {"body.href": {"type": "string"}}});
+    let follow = json!({"uses": "http/http_request", "with": {"url": "${{ execution.get.body.href }}"}});
+    let tests = [
+        ("linked", json!([get("${{ env.base }}"), follow])),
+        ("assembled", json!([get("http://${{ env.host }}/api/v3/shell-descriptors")])),
+        ("climbing", json!([get("${{ infrastructure.engine.dtr.base_url }}/named/${{ env.path }}")])),
+        (
+            "fallback",
+            json!([{"uses": "digital-twin-registry/provider/get_shell_descriptor", "with": {"aas_identifier": "a"}}]),
+        ),
+        ("named", json!([get("${{ infrastructure.engine.dtr.base_url }}/named")])),
+    ];
+    let tests = tests.map(|(id, steps)| (id, format!("execution: {steps}")));
+    let manifest = inputs(&[("base", "string"), ("host", "string"), ("path", "string")]);
+    let project = Project::with_tests(&manifest, &tests.each_ref().map(|(id, phases)| (*id, phases.as_str())));
+    let lab = hosting(project, json!({"infrastructure": {"engine": {"dtr": {"base_url": registry.url}}}}), &system.url);
+
+    let given = json!({"base": system.url, "host": registry.url.trim_start_matches("http://"), "path": "../other"});
+    let job = lab.acme.run_package(&lab.package, given);
+    let last_error = |test: &Value| test["execution"].as_array().unwrap().last().unwrap()["error_code"].clone();
+    let errors: Vec<_> = job["result"]["tests"].as_array().expect("a result").iter().map(last_error).collect();
+    assert_eq!(
+        json!(errors),
+        json!(["CAPABILITY_DENIED", "CAPABILITY_DENIED", "CAPABILITY_DENIED", "CAPABILITY_DENIED", null])
+    );
+    assert_eq!(registry.requests(), ["GET /named"]);
+
+    let unlisted = json!({"package_id": lab.package, "runtime_vars": {"base": system.url, "host": "h", "path": "p"}});
+    let problem = &lab.bolt.post("/testlab/run/check", unlisted).json(200)["problems"][0];
+    assert!(problem["field"] == "base" && text(&problem["message"]).contains("users allow bolt"), "{problem}");
+}
+
+#[test]
+fn a_competitor_who_knows_a_jobs_id_cannot_fail_its_wait() {
+    let lab = hosting(Project::with_test("", &WAITING.replace(", public: true", "")), json!({}), "http://127.0.0.1:9");
+    let job = lab.acme.start_package(&lab.package, json!({}));
+    lab.acme.stream(&job).until("step.waiting");
+    let mock = format!("/runs/{job}/done");
+    assert_eq!([lab.server.post(&mock, "{}").status, lab.server.get(&mock).status], [401, 404]);
+
+    let call = lab.acme.get(&format!("{JOBS}/{job}/call")).json(200);
+    let key = text(&call["command"]).split([' ', '\'']).find(|word| word.len() == 64).unwrap();
+    assert_eq!(lab.server.send(&format!("POST {mock}"), &[("x-api-key", key)], "{}").status, 200);
+    assert_eq!(lab.acme.finished(&job)["status"], "COMPLETED");
+}

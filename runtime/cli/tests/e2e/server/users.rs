@@ -49,7 +49,7 @@ fn the_servers_own_token_stays_an_administrators() {
 #[test]
 fn a_slip_is_named_and_changes_nothing() {
     let project = Project::empty();
-    add_user(&project, "acme", &[]);
+    project.testlab(&["users", "add", "acme"]).exits(0).mentions("--admin").mentions("will not be signed");
     let slips: [(&[&str], &str); 7] = [
         (&["add", "Acme"], "already"),
         (&["add", "Acme GmbH"], "letters, digits"),
