@@ -58,9 +58,10 @@ impl Listener for BriefConsole {
         match &record.entry {
             Entry::StepFinished { result, .. } => write_findings(result, &mut self.findings),
             Entry::TestFinished(result) => write_test(result, &mut text),
-            Entry::Activity { activity: Activity::Log { component, level, text: words }, .. }
-                if matches!(level, Level::Warning | Level::Error) =>
-            {
+            Entry::Activity {
+                activity: Activity::Log { component, level: Level::Warning | Level::Error, text: words },
+                ..
+            } => {
                 words.lines().for_each(|line| {
                     put!(text, "  {YELLOW}NOTE{YELLOW:#} {} │ {}", escape(&component.name), escape(line))
                 });
