@@ -52,6 +52,10 @@ fn address(text: &str) -> Result<IpAddr, AddrParseError> {
 pub fn run(args: Args) -> Result<ExitCode> {
     let (terminal, settings) = (Terminal::stdio(), session::settings()?);
     start_log(args.log_level, args.log_format);
+    // Huge pages speed a single run up, but they double the memory that each waiting job holds. A kernel that refuses
+    // costs only that memory.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     session::block_on(true, async {
         let mut interrupts = signal(SignalKind::interrupt()).context("cannot listen for Ctrl-C")?;
         let mut terminations = signal(SignalKind::terminate()).context("cannot listen for SIGTERM")?;
