@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 use testlab::compiler::{Diagnostic, render};
 use testlab::evidence::{Evidence, Replayable};
+pub use testlab::report::counted;
 use testlab::report::{Terminal, escape};
 use testlab::sandbox::CompileHelper;
 use testlab::settings::{Configuration, Environment, Settings};
@@ -80,10 +81,6 @@ pub fn rendered(diagnostics: &[Diagnostic], target: &Path) -> String {
 pub fn tally(diagnostics: &[Diagnostic]) -> String {
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     format!("{}, {}", counted(errors, "error"), counted(diagnostics.len() - errors, "warning"))
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub fn print_json(terminal: &Terminal, value: &impl Serialize) -> Result<()> {

@@ -16,5 +16,5 @@ pub use console::{BriefConsole, Console, Header, Verbosity, checkpoint_list};
 pub use document::{Format, ReadError, RenderError, RunReport};
 pub use files::write_private;
 pub use terminal::{Prompt, Terminal};
-pub use text::escape;
+pub use text::{counted, escape};
 pub use trace::{Difference, Rehearsal, Trace, compare, mask_again};

@@ -6,6 +6,11 @@ use serde_json::Value;
 use testlab_events::{Caveat, Signer};
 use unicode_width::UnicodeWidthStr;
 
+/// Such as "1 test" or "2 tests".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// `text` as one line. Characters that could control a terminal or reorder the line are escaped, as in `\u{1b}`.
 pub fn escape(text: &str) -> Cow<'_, str> {
     spell_out(text, is_unsafe)

@@ -14,7 +14,7 @@ use testlab_mask::truncate;
 
 use super::progress::Progress;
 use super::{BOLD, GREEN, RED, YELLOW, findings, log, notice, put, style_of};
-use crate::text::{caveat_line, plain, signer_line};
+use crate::text::{caveat_line, counted, plain, signer_line};
 use crate::{Terminal, escape, policy};
 
 const DIM: Style = Style::new().dimmed();
@@ -207,8 +207,4 @@ fn write_summary(run: &RunResult, text: &mut String) {
         text,
         "{style}{word}{style:#}: {passed} passed, {failed} failed{stopped}, {skipped} skipped; {checks} in {seconds:.2}s"
     );
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
